@@ -1,0 +1,36 @@
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function unique<Item>(items: Iterable<Item>): Item[] {
+  return [...new Set(items)];
+}
+
+/** The first item with the highest value. */
+export function maxBy<Item>(items: Iterable<Item>, measure: (item: Item) => number): Item | undefined {
+  let best: { item: Item; value: number } | undefined;
+  for (const item of items) {
+    const value = measure(item);
+    if (!best || value > best.value) best = { item, value };
+  }
+  return best?.item;
+}
+
+/** The mean of the values that are known, or null when none is. */
+export function meanOfKnown(values: Iterable<number | null | undefined>): number | null {
+  let total = 0;
+  let count = 0;
+  for (const value of values) {
+    if (value === null || value === undefined) continue;
+    total += value;
+    count++;
+  }
+  return count ? total / count : null;
+}

@@ -1,0 +1,16 @@
+export * from "./agent/index.js";
+export * from "./analysis/index.js";
+export { UserError } from "./base/errors.js";
+export type { Progress } from "./base/host.js";
+export type { Json, JsonObject } from "./base/json.js";
+export type { Call, FailureMode, Interval, Strategy, ToolSpec, Usage } from "./base/terms.js";
+export * from "./figures/index.js";
+export * from "./kernel/index.js";
+export * from "./labeling/index.js";
+export * from "./models/index.js";
+export * from "./paper/index.js";
+export * from "./runs/index.js";
+export * from "./search/index.js";
+export * from "./stats/index.js";
+export * from "./tasks/index.js";
+export * from "./trajectory/index.js";

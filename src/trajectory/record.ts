@@ -1,0 +1,76 @@
+import type { JsonObject } from "../base/json.js";
+import type { Call, ToolSpec, Usage } from "../base/terms.js";
+
+export interface ToolCall extends Call {
+  /** Absent when the log holds no result. */
+  result?: string;
+  isError?: boolean;
+  /** Calls that a harness's own tool, hook or sub-agent made to serve this one. */
+  inner?: ToolCall[];
+}
+
+/** One message. Steps are cited by their position in `steps`, counting from 1. */
+export interface Step {
+  role: "system" | "user" | "agent";
+  text: string;
+  calls: ToolCall[];
+  reasoning?: string;
+  usage?: Usage;
+  seconds?: number;
+  /** The reply hit the output limit. */
+  cutOff?: boolean;
+  /** Where it differs from the trajectory's. */
+  model?: string;
+}
+
+export type StopReason = "finished" | "max-steps" | "overflow" | "timeout" | "malformed" | "error";
+
+export type SplitName = "train" | "validation" | "test";
+
+/** One episode, from our own runs or from any imported log. An absent field is unknown, which is not zero. */
+export interface Trajectory {
+  id: string;
+  source?: { format: string; path?: string; line?: number };
+  task?: string;
+  instance?: string;
+  trial?: number;
+  split?: SplitName;
+  model?: string;
+  /** The harness's hash or name. */
+  harness?: string;
+  /** The tools that the agent could call. */
+  tools?: ToolSpec[];
+  steps: Step[];
+  /** For the whole episode. It can exceed the steps' sum. */
+  usage: Usage;
+  seconds?: number;
+  stop?: StopReason;
+  /** From 0 to 1. */
+  score?: number;
+  feedback?: string;
+  /** Why there is no score: an outage or a grader's crash, never the agent's failure. */
+  missing?: string;
+  /** How often each harness component acted, by name. */
+  acted?: Record<string, number>;
+  /** Any other fields of the source, to group by. */
+  meta?: JsonObject;
+}
+
+export function callsOf(trajectory: Trajectory): ToolCall[] {
+  return trajectory.steps.flatMap((step) => step.calls);
+}
+
+/** The request that opened the episode. */
+export function inputOf(trajectory: Trajectory): string {
+  return trajectory.steps.find((step) => step.role === "user")?.text ?? "";
+}
+
+/** The agent's last words. */
+export function answerOf(trajectory: Trajectory): string {
+  return trajectory.steps.findLast((step) => step.role === "agent")?.text ?? "";
+}
+
+/** Undefined when there is no score. */
+export function succeeded({ score }: { score?: number }): boolean | undefined {
+  return score === undefined ? undefined : score >= 1 - 1e-9;
+}
