@@ -1,0 +1,164 @@
+import { createReadStream } from "node:fs";
+import { pipeline, type Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { messageOf, UserError } from "../base/errors.js";
+import type { Json } from "../base/json.js";
+import { limits } from "../base/limits.js";
+
+export interface Entry {
+  value: Json;
+  /** Where the value starts, counting from 1. */
+  line: number;
+  text: string;
+}
+
+export class InvalidJson extends UserError {
+  constructor(
+    path: string,
+    line: number,
+    cause: unknown,
+    /** Only the last line is at fault and no newline ends it, as when a writer is live or was killed. */
+    readonly torn = false,
+  ) {
+    // The parser quotes the text around the fault, which may hold anything.
+    const reason = messageOf(cause).replace(/(, (\.\.\.)?".*| (in JSON )?at position.*)/s, "");
+    super(
+      `${path} line ${line} is not valid JSON (${reason.replace(/\p{Cc}/gu, "?")}). Mend it, or save it again as UTF-8 JSON.`,
+    );
+  }
+}
+
+const newline = 10;
+
+function tooLarge(what: string): UserError {
+  return new UserError(`${what} is over the limit of ${limits.documentBytes / 1e6} MB. Split it into JSON lines.`);
+}
+
+async function* chunksOf(path: string): AsyncGenerator<Buffer> {
+  const file = createReadStream(path, { highWaterMark: 2 ** 18 });
+  const stream: Readable = /\.gz$/i.test(path) ? pipeline(file, createGunzip({ chunkSize: 2 ** 18 }), () => {}) : file;
+  try {
+    yield* stream;
+  } catch (error) {
+    throw new UserError(`${path} cannot be read (${messageOf(error)}). Check the path and the file.`, { cause: error });
+  }
+}
+
+/** A whole file, unzipped if its name ends in `.gz`. */
+export async function readBytes(path: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunksOf(path)) {
+    size += chunk.length;
+    if (size > limits.documentBytes) throw tooLarge(path);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export async function readText(path: string): Promise<string> {
+  const bytes = await readBytes(path);
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw new UserError(`${path} is not UTF-8 text. Save it again as UTF-8.`);
+  }
+}
+
+export function countNewlines(text: string, from = 0, to = text.length): number {
+  let count = 0;
+  for (let at = text.indexOf("\n", from); at >= 0 && at < to; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** Batches of lines. The last batch is the one line that no newline ends, which is often empty. */
+async function* linesOf(path: string): AsyncGenerator<{ lines: string[]; last: boolean }> {
+  let open: Buffer[] = [];
+  let openSize = 0;
+  let count = 0;
+  for await (const chunk of chunksOf(path)) {
+    const lines: string[] = [];
+    let start = 0;
+    for (let end = chunk.indexOf(newline); end >= 0; end = chunk.indexOf(newline, start)) {
+      lines.push(
+        start ? chunk.toString("utf8", start, end) : Buffer.concat([...open, chunk.subarray(0, end)]).toString(),
+      );
+      start = end + 1;
+    }
+    if (start) [open, openSize] = [[], 0];
+    open.push(chunk.subarray(start));
+    openSize += chunk.length - start;
+    count += lines.length;
+    if (openSize > limits.documentBytes) throw tooLarge(`${path} line ${count + 1}`);
+    yield { lines, last: false };
+  }
+  yield { lines: [Buffer.concat(open).toString()], last: true };
+}
+
+/** Python writes NaN and Infinity where JSON has only null. */
+export function parseJson(text: string): Json {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    if (!/NaN|Infinity/.test(text)) throw error;
+    let quoted = false;
+    const mended = text.replace(/\\.|"|-?Infinity|NaN/g, (token) => {
+      if (token === '"') quoted = !quoted;
+      return quoted || token === '"' || token[0] === "\\" ? token : "null";
+    });
+    return JSON.parse(mended);
+  }
+}
+
+/** V8 gives a fault's position, or the ten characters on each side of it, or neither when the text ends early. */
+function faultPosition(text: string, error: unknown): number {
+  const message = messageOf(error);
+  const position = /at position (\d+)/.exec(message)?.[1];
+  if (position) return Number(position);
+  const [, cut, excerpt] = /, (\.\.\.)?"(.*)"(?:\.\.\.)? is not valid JSON$/s.exec(message) ?? [];
+  return excerpt === undefined ? text.trimEnd().length : text.indexOf(excerpt) + (cut ? 10 : 0);
+}
+
+/** One indented document, or several in a row as `jq` and console exporters print them. */
+function parseDocuments(path: string, whole: string): Entry[] {
+  try {
+    return [{ value: parseJson(whole), line: 1, text: whole }];
+  } catch {
+    let next = 1;
+    return whole.split(/(?<=\n[}\]]\r?\n)(?=[{[])/).map((text) => {
+      const line = next;
+      next += countNewlines(text);
+      try {
+        return { value: parseJson(text), line, text };
+      } catch (error) {
+        throw new InvalidJson(path, line + countNewlines(text, 0, faultPosition(text, error)), error);
+      }
+    });
+  }
+}
+
+/** A file's JSON values, in batches. JSON lines are streamed, whatever the file is called. */
+export async function* readJson(path: string): AsyncGenerator<Entry[]> {
+  let line = 0;
+  let streaming = false;
+  for await (const { lines, last } of linesOf(path)) {
+    const entries: Entry[] = [];
+    for (const raw of lines) {
+      line++;
+      // This also drops a byte-order mark, which files joined end to end have on any line.
+      const text = raw.trim();
+      if (!text) continue;
+      try {
+        entries.push({ value: parseJson(text), line, text });
+        streaming = true;
+      } catch (error) {
+        if (streaming || last) throw new InvalidJson(path, line, error, last);
+        yield parseDocuments(path, await readText(path));
+        return;
+      }
+    }
+    if (entries.length) yield entries;
+  }
+}
