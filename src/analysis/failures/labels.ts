@@ -34,7 +34,7 @@ export interface Label {
 
 export const labelsVersion = 1;
 
-export const labelSchema: z.ZodType<Label> = z.object({
+const labelSchema: z.ZodType<Label> = z.object({
   item: z.string().min(1),
   name: z.string().optional(),
   rater: z.string().min(1),
@@ -61,7 +61,7 @@ export function contentKey({ steps }: Trajectory): string {
   );
 }
 
-/** A file's latest line for each rater and item. Times decide, since a git merge may reorder lines. */
+/** A file's latest line for each rater and item. */
 export function readLabelFile(path: string): Map<string, Label> {
   const lines = new TextDecoder().decode(readFileSync(path)).split("\n");
   const latest = new Map<string, Label>();
@@ -73,15 +73,27 @@ export function readLabelFile(path: string): Map<string, Label> {
     if (!isObject(value)) throw new UserError(`${where} is not a JSON object. Mend or delete that line.`);
     if (Number(value.version) > labelsVersion)
       throw new UserError(`${where} is in a newer format. Update harness-lab.`);
-    const label = parseWith(labelSchema, value, where);
-    if (label.at >= (latest.get(slotOf(label))?.at ?? "")) latest.set(slotOf(label), label);
+    keepLatest(latest, parseWith(labelSchema, value, where));
   }
   return latest;
 }
 
 /** Labels in one slot replace each other. */
-export function slotOf({ rater, item, settles }: Pick<Label, "rater" | "item" | "settles">): string {
-  return `${rater}\n${item}\n${Boolean(settles)}`;
+export function slotOf({ rater, by, item, settles }: Pick<Label, "rater" | "by" | "item" | "settles">): string {
+  return `${by}\n${rater}\n${item}\n${Boolean(settles)}`;
+}
+
+/** Times decide, since a git merge may reorder lines. */
+function keepLatest(latest: Map<string, Label>, label: Label, slot: string = slotOf(label)): void {
+  const rival = latest.get(slot);
+  if (!rival || Date.parse(label.at) >= Date.parse(rival.at)) latest.set(slot, label);
+}
+
+/** Joins files, since one rater's lines lie in several once a file has been copied or renamed. */
+export function latestLabels(files: Map<string, Label>[]): Label[] {
+  const latest = new Map<string, Label>();
+  for (const file of files) for (const [slot, label] of file) keepLatest(latest, label, slot);
+  return [...latest.values()];
 }
 
 export function labelFiles(dir: string): string[] {
@@ -101,7 +113,7 @@ export function saysSomething({ modes, strategies, note, step, noFault }: Label)
 export function peopleLabels(dir: string): (trajectory: Trajectory) => Label[] {
   const current = underCodebook(readCodebook(dir));
   const byItem = new Map<string, Label[]>();
-  for (const label of labelFiles(dir).flatMap((path) => [...readLabelFile(path).values()])) {
+  for (const label of latestLabels(labelFiles(dir).map(readLabelFile))) {
     if (label.by !== "person" || !saysSomething(label)) continue;
     const others = byItem.get(label.item) ?? [];
     byItem.set(label.item, label.settles ? [current(label), ...others] : [...others, current(label)]);
