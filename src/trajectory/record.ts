@@ -52,6 +52,8 @@ export interface Trajectory {
   missing?: string;
   /** How often each harness component acted, by name. */
   acted?: Record<string, number>;
+  /** The first failure of each harness component's code, by name. */
+  faults?: Record<string, string>;
   /** Any other fields of the source, to group by. */
   meta?: JsonObject;
 }
