@@ -1,5 +1,7 @@
 import type { Harness } from "../agent/harness.js";
 import type { Instance, Task } from "../agent/task.js";
+import { UserError } from "../base/errors.js";
+import type { Host } from "../base/host.js";
 import type { JsonObject } from "../base/json.js";
 import type { Model } from "../models/contract.js";
 import type { SplitName, Trajectory } from "../trajectory/record.js";
@@ -14,6 +16,18 @@ export interface Spend {
 
 /** Hard caps. Each call's highest possible cost is reserved before it is made. */
 export type Budget = Partial<Spend>;
+
+/** How a run is carried out. None of this changes its result, so any of it may differ on resuming. */
+export interface RunOptions extends Host {
+  /** The run's folder. Without one it lives in memory, and cannot be resumed. */
+  dir?: string;
+  /** Unless it caps dollars, tokens or calls, a run stops at $20, or at 10 million tokens of unknown price. */
+  budget?: Budget;
+  /** Episodes at once for each model. The default is the model's own. */
+  concurrency?: number;
+  /** A Redis or Valkey URL, through which episodes go to `harness-lab worker` processes. */
+  queue?: string;
+}
 
 export interface Job {
   task: Task;
@@ -41,6 +55,8 @@ export interface Note extends JsonObject {
 
 /** A run folder, opened by its one writer. */
 export interface Run {
+  /** The caps in force, with the default cap in dollars where it applies. */
+  readonly budget: Budget;
   /**
    * One episode per job, in order. Recorded episodes and replies are reused, and missing ones tried again. An episode's
    * `usage` and `seconds` are its cost in production, whoever paid for the replies. Throws `BudgetSpent` at the cap,
@@ -56,16 +72,18 @@ export interface Run {
   notes(): Note[];
   /**
    * The cost of the distinct replies used since this opening, recorded or new. Between calls to `play` it is the same in
-   * a resumed run as in an undisturbed one, so decisions rest on it.
+   * a resumed run as in an undisturbed one, so decisions rest on it. A `play` that throws adds nothing.
    */
   used(): Spend;
   /** All that the run ever paid for. The caps apply to this. */
   spent(): Spend;
+  /** The dollars to report: null when the cost of any reply is unknown. */
+  spentUsd(): number | null;
   /** Lowers the caps by this much until the next call, to keep back what the final test needs. */
   keepBack(amount: Budget): void;
   close(): Promise<void>;
 }
 
-export class BudgetSpent extends Error {
+export class BudgetSpent extends UserError {
   override name = "BudgetSpent";
 }
