@@ -1,1 +1,1 @@
-export {};
+export { display } from "./display.js";

@@ -1,0 +1,61 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import type TS from "@tslab/typescript-for-tslab";
+import { toolkitIndex } from "./toolkit-types.js";
+import { ts, typescriptPath } from "./typescript.js";
+
+const toolkitRoot = join(import.meta.dirname, "../..");
+const nodeTypes = createRequire(import.meta.url).resolve("@types/node/package.json", {
+  paths: [toolkitRoot, join(typescriptPath, "../../../../tslab")],
+});
+
+export const cellOptions: TS.CompilerOptions = {
+  strict: true,
+  useUnknownInCatchVariables: false,
+  allowImportingTsExtensions: true,
+  lib: ["lib.es2023.d.ts"],
+  types: ["node"],
+  typeRoots: [dirname(dirname(nodeTypes))],
+  // These only give names to inferred types that live outside the notebook's folder, so that later cells keep them.
+  baseUrl: toolkitRoot,
+  paths: { "harness-lab/*": ["./*"], "*": [join(typescriptPath, "../../../../*")] },
+};
+
+/** Node 20 has these, and TypeScript 5.0 does not know them. */
+export const newerBuiltIns = ["Array", "ReadonlyArray"]
+  .map(
+    (name) => `interface ${name}<T> {
+      toSorted(compare?: (a: T, b: T) => number): T[];
+      toReversed(): T[];
+      toSpliced(start: number, deleteCount?: number, ...items: T[]): T[];
+      with(index: number, value: T): T[];
+    }`,
+  )
+  .join("\n");
+
+/**
+ * Finds a module's types where the cell will find its code: beside the importer, then beside the toolkit.
+ * Node10 rules come first because this compiler misreads some packages under the rules that obey `exports`.
+ */
+export function typeResolver(
+  host: TS.ModuleResolutionHost,
+): (name: string, importer: string) => TS.ResolvedModuleFull | undefined {
+  const rules = [ts.ModuleResolutionKind.Node10, ts.ModuleResolutionKind.Bundler].map((moduleResolution) => {
+    const options = { moduleResolution, allowJs: true, resolveJsonModule: true };
+    return { options, cache: ts.createModuleResolutionCache(process.cwd(), (name) => name, options) };
+  });
+  const find = (name: string, importer: string): TS.ResolvedModuleFull | undefined => {
+    let untyped: TS.ResolvedModuleFull | undefined;
+    for (const { options, cache } of rules) {
+      const found = ts.resolveModuleName(name, importer, options, host, cache).resolvedModule;
+      if (found?.extension.endsWith("ts")) return found;
+      untyped ??= found;
+    }
+    return untyped;
+  };
+  return (name, importer) => {
+    if (name === "harness-lab") return find("./index.js", toolkitIndex);
+    if (name.startsWith("harness-lab/")) return find(name.replace("harness-lab", ".."), toolkitIndex);
+    return find(name, importer) ?? (name.startsWith(".") ? undefined : find(name, toolkitIndex));
+  };
+}
