@@ -154,6 +154,7 @@ export async function* readJson(path: string): AsyncGenerator<Entry[]> {
         entries.push({ value: parseJson(text), line, text });
         streaming = true;
       } catch (error) {
+        if (entries.length) yield entries;
         if (streaming || last) throw new InvalidJson(path, line, error, last);
         yield parseDocuments(path, await readText(path));
         return;

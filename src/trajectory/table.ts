@@ -29,11 +29,11 @@ interface Origin extends Pick<Sheet, "semicolons"> {
 const origins = new WeakMap<JsonObject, Origin>();
 
 const namesOf = (column: ColumnName): readonly string[] => (typeof column === "string" ? [column] : column);
-const folded = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
+export const foldedName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
 
 /** The headers that match the first of a column's names that any does. */
 function matching(headers: string[], column: ColumnName): string[] {
-  const matches = namesOf(column).map((name) => headers.filter((header) => folded(header) === folded(name)));
+  const matches = namesOf(column).map((name) => headers.filter((header) => foldedName(header) === foldedName(name)));
   return matches.find((found) => found.length) ?? [];
 }
 
