@@ -84,3 +84,9 @@ export function callsInText(text: string, toolNames: readonly string[]): { calls
       .trim(),
   };
 }
+
+/** Parts a leading `<think>` block from the answer, so that a grader never reads a model's second thoughts. */
+export function splitReasoning(output: string): { text: string; reasoning?: string } {
+  const thought = output.match(/^\s*<think>([\s\S]*?)(?:<\/think>\s*|$)/);
+  return thought ? { text: output.slice(thought[0].length), reasoning: thought[1]!.trim() } : { text: output };
+}
