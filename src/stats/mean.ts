@@ -86,3 +86,17 @@ export function subtract(a: Interval, b: Interval): Interval {
     high: estimate + Math.hypot(a.high - a.estimate, b.estimate - b.low),
   };
 }
+
+/**
+ * A 95% interval for a mean cost, or a mean difference in cost. Costs have long tails and no known limit, so the next
+ * one is taken to lie as far beyond the extreme as the extreme lies from the mean. `possible` can widen that.
+ */
+export function costInterval(values: number[], possible: Range): Interval {
+  const centre = mean(values);
+  const [least, most] = extent(values);
+  const likely = [least - stretch * (centre - least), most + stretch * (most - centre)] as const;
+  const range = [Math.min(likely[0], possible[0]), Math.max(likely[1], possible[1])] as const;
+  const { estimate, low, high } = inferMean(values, { likely, possible: range });
+  return { estimate, low, high };
+}
+const stretch = 0.5;

@@ -30,7 +30,7 @@ export interface Gain extends MeanScore {
   unpaired: number;
 }
 
-function checkScore(score: Scored["score"]): number | undefined {
+export function checkScore(score: Scored["score"]): number | undefined {
   if (score === null || score === undefined || Number.isNaN(score)) return undefined;
   if (typeof score === "number" && score > -1e-9 && score < 1 + 1e-9) return Math.min(1, Math.max(0, score));
   throw new UserError(`Scores are numbers from 0 to 1, but one is ${JSON.stringify(score)}. Rescale them.`);
