@@ -1,0 +1,57 @@
+import { isObject, type Json } from "../../base/json.js";
+import { groupBy, unique } from "../../base/lists.js";
+import { runCode } from "../../sandbox/quickjs.js";
+import { listTerms } from "./lists.js";
+import { type Lesson, type Moment, numberPattern, type Term } from "./moments.js";
+import { helpersFor, literal, member, runtime } from "./runtime.js";
+
+const deepest = 3;
+const numbersPerText = 3;
+const mostTerms = 400;
+const proseLength = 2000;
+
+/** The expressions for a value's parts, and for the numbers in its prose. */
+function* partsOf(code: string, value: Json | undefined, depth = 0): Generator<string> {
+  if (isObject(value)) {
+    if (depth < deepest) for (const [key, part] of Object.entries(value)) yield* partsOf(code + member(key), part, depth + 1);
+    return;
+  }
+  yield code;
+  if (Array.isArray(value)) {
+    yield `${code}?.length`;
+    if (value.length > 0 && depth < deepest) yield* partsOf(`${code}?.[0]`, value[0], depth + 1);
+  }
+  if (typeof value !== "string" || value.length > proseLength) return;
+  for (const [index, match] of [...value.matchAll(numberPattern)].entries()) {
+    if (index < numbersPerText) yield `number(${code}, ${index})`;
+    const lead = /\p{L}+ \p{L}+[^\p{L}\p{N}]{1,3}$/u.exec(value.slice(Math.max(0, match.index - 40), match.index));
+    if (lead) yield `numberAfter(${literal(lead[0])})`;
+  }
+}
+
+/** What a tool returned comes first, since it is surer than what the agent sent. */
+function expressionsOf({ input, calls }: Lesson): string[] {
+  return unique([
+    ...calls.flatMap(({ name, result }) => [...partsOf(`result(${literal(name)})`, result)]),
+    ...partsOf("input", input),
+    ...calls.flatMap(({ name, args }) => [...partsOf(`args(${literal(name)})`, args)]),
+    ...calls.flatMap(({ name }) => [`count(${literal(name)})`, `(count(${literal(name)}) + 1)`]),
+  ]);
+}
+
+async function valuesAt({ lesson, position }: Moment, code: string): Promise<Json[]> {
+  const episode = { input: lesson.input, calls: lesson.calls.slice(0, position).map((call) => ({ ...call })) };
+  const callTool = async (): Promise<{ error: string }> => ({ error: "No tools are given." });
+  return (await runCode({ code, entry: "values", args: [episode], toolNames: [], callTool })) as Json[];
+}
+
+/** The things that an episode offers to be read, where at least two lessons have them. */
+export async function findTerms(lessons: Lesson[], moments: Moment[]): Promise<Term[]> {
+  const shared = [...groupBy(lessons.flatMap(expressionsOf), (code) => code)].filter(([, uses]) => uses.length > 1);
+  const codes = [...listTerms(lessons), ...shared.map(([code]) => code)].slice(0, mostTerms);
+  const list = codes.join(", ");
+  const program = `function values(episode) { ${helpersFor(list)} return [${list}]; }\n${runtime}`;
+  const rows: Json[][] = [];
+  for (const moment of moments) rows.push(await valuesAt(moment, program));
+  return codes.map((code, column) => ({ code, values: rows.map((row) => row[column] ?? undefined) }));
+}
