@@ -1,7 +1,7 @@
 export type DecimalMark = "." | ",";
 
 const blank = /^(|-|–|—|n\/?a|#n\/a|nan|null|none)$/i;
-const truths: Record<string, number> = { true: 1, yes: 1, false: 0, no: 0 };
+const truths: Record<string, number> = { true: 1, yes: 1, pass: 1, false: 0, no: 0, fail: 0 };
 
 const spellings: Record<DecimalMark, RegExp> = {
   ".": /^[+-]?(?=\.?\d)(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?(e[+-]?\d+)?$/i,

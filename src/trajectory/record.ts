@@ -76,3 +76,8 @@ export function answerOf(trajectory: Trajectory): string {
 export function succeeded({ score }: { score?: number }): boolean | undefined {
   return score === undefined ? undefined : score >= 1 - 1e-9;
 }
+
+/** False for a row of a results table, whose empty `steps` means "not recorded". */
+export function callsAreKnown({ source }: Trajectory): boolean {
+  return source?.format !== "results";
+}

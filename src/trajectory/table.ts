@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { isObject, type Json, type JsonObject } from "../base/json.js";
-import { checkNesting } from "../base/limits.js";
+import { checkNesting, limits } from "../base/limits.js";
 import { maxBy, unique } from "../base/lists.js";
 import { clip } from "../base/render.js";
 import { countNewlines, type Entry, readJson, readText } from "./json-file.js";
@@ -128,7 +128,12 @@ function unwrap(document: Json, wanted: ColumnName[]): Json[] {
 
 async function readRecords(path: string, wanted: ColumnName[]): Promise<Sheet> {
   const batches: Entry[][] = [];
-  for await (const batch of readJson(path)) batches.push(batch);
+  let size = 0;
+  for await (const batch of readJson(path)) {
+    for (const { text } of batch) size += text.length;
+    if (size > limits.documentBytes) throw new UserError(`${path} is over the limit of ${limits.documentBytes / 1e6} MB for a table. Split it.`);
+    batches.push(batch);
+  }
   const entries = batches.flat();
   const oneDocument = entries.length === 1 && (Array.isArray(entries[0]!.value) || /\.json(\.gz)?$/i.test(path));
   const found = oneDocument

@@ -38,6 +38,9 @@ export class Transcript {
   /** Earlier calls that still wait for a result, by id. */
   private waiting?: Map<string, ToolCall>;
 
+  /** `onOrphan` takes each result that answers no call. Without it, one is kept as a user step, as the model saw it. */
+  constructor(private readonly onOrphan?: (id: Field, result: string) => void) {}
+
   say(role: Step["role"], text: string): Step {
     const step = { role, text, calls: [] };
     this.steps.push(step);
@@ -75,16 +78,15 @@ export class Transcript {
     return call?.result === undefined ? call : undefined;
   }
 
-  /** A result that answers no call is kept as a user step, which is how the model saw it. */
-  answer(id: Field, result: string, isError?: Field): ToolCall | undefined {
-    const call = this.open(label(id));
-    if (!call) {
-      if (result) this.say("user", result);
-      return undefined;
-    }
-    call.result = result;
-    if (typeof isError === "boolean") call.isError = isError;
-    return call;
+  answer(id: Field, result: string, isError?: Field): void {
+    // Some writers give a lone call and its result different ids.
+    const lone = this.latest.length === 1 && this.steps.at(-1)?.calls === this.latest;
+    const call = this.open(label(id)) ?? (lone ? this.open(undefined) : undefined);
+    if (call) {
+      call.result = result;
+      if (typeof isError === "boolean") call.isError = isError;
+    } else if (this.onOrphan) this.onOrphan(id, result);
+    else if (result) this.say("user", result);
   }
 
   /** One chat message in any provider's dialect. `into` continues a reply that was logged in pieces. */

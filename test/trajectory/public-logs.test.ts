@@ -10,7 +10,17 @@ const traces = join(shared, "traces");
 const expected = hasShared ? JSON.parse(readFileSync(join(traces, "expected.json"), "utf8")) : { none: {} };
 
 // Where the reference count leaves out calls that the agent made.
-const corrections = {};
+const corrections = {
+  // These traces have no tool spans. The calls are in the model's replies.
+  "langfuse/langfuse__langfuse/langgraph-python-2025-08-22.trace.json": { toolCalls: 1, firstSequence: ["NAME"] },
+  "otel/evilmartians__agent-prism/smol_deep_research_agent.json": { toolCalls: 2, firstSequence: ["web_search", "final_answer"] },
+  // The episode's earlier calls are in the request. The simulation stored under `result` has the same 20.
+  "openai-responses/NVIDIA-NeMo__Gym/tau2.example_rollouts.jsonl": {
+    toolCalls: 20,
+    firstSequence: ["find_user_id_by_name_zip", "get_user_details", "get_order_details", "transfer_to_human_agents"],
+    diversity: 0,
+  },
+};
 
 describe.skipIf(!hasShared)("public logs (skipped without ../shared)", () => {
   test.each(Object.keys(expected))("%s", async (name) => {

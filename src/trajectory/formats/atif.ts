@@ -4,14 +4,14 @@ import { UserError } from "../../base/errors.js";
 import { isObject, type JsonObject } from "../../base/json.js";
 import { groupBy } from "../../base/lists.js";
 import type { Usage } from "../../base/terms.js";
-import { amount, joined, label, object, objects, secondsOver, textOf, toolsOf } from "../fields.js";
+import { amount, type Field, joined, label, object, objects, secondsOver, textOf, toolsOf } from "../fields.js";
 import type { Step } from "../record.js";
 import { isCutOff, roleOf, Transcript } from "../transcript.js";
 import { usageOf } from "../usage.js";
 import { described } from "./described.js";
 import { type Draft, type EventFormat, type RecordFormat, stopOf } from "./format.js";
 
-function refuseVersion(version: JsonObject[string]): never {
+function refuseVersion(version: Field): never {
   throw new UserError(
     `${textOf(version)} cannot be read in this layout. Save it as ATIF 1.x, or as 2.x consolidated trajectories.`,
   );

@@ -104,7 +104,7 @@ export const chat: RecordFormat = {
 
 /** A list of messages, or a file of one a line. */
 export const messages: EventFormat = {
-  name: "messages",
+  name: "openai-chat",
   matches: (event) => isMessage(event) || (event.type === "function_call" && event.call_id !== undefined),
   readEvents(events) {
     const conversations = groupBy(

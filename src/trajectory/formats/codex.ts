@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../base/json.js";
-import { amount, decoded, label, object, secondsOver, textOf } from "../fields.js";
+import { amount, type Field, decoded, label, object, secondsOver, textOf } from "../fields.js";
 import type { ToolCall } from "../record.js";
 import { Transcript } from "../transcript.js";
 import { usageOf } from "../usage.js";
@@ -35,7 +35,7 @@ export const codex: EventFormat = {
     type === "thread.started",
   readEvents(lines) {
     const transcript = new Transcript();
-    let total: JsonObject[string];
+    let total: Field;
     let model: string | undefined;
     for (const line of lines) {
       const payload = object(line.payload);

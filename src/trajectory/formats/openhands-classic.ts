@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../base/json.js";
-import { amount, type Field, label, list, object, objects, secondsOver, textOf, toolsOf } from "../fields.js";
+import { amount, type Field, joined, label, list, object, objects, secondsOver, textOf, toolsOf } from "../fields.js";
 import type { Step } from "../record.js";
 import { isCutOff, Transcript } from "../transcript.js";
 import { usageOf } from "../usage.js";
@@ -41,7 +41,8 @@ function addAction(transcript: Transcript, event: JsonObject, replies: Map<Field
       });
       if (response.id) replies.set(response.id, step);
     }
-    const asked = objects(object(choice.message).tool_calls).find((call) => call.id === metadata.tool_call_id);
+    if (event.action === "finish") step.text = joined(step.text, textOf(input.final_thought || object(input.outputs).content));
+ const asked = objects(object(choice.message).tool_calls).find((call) => call.id === metadata.tool_call_id);
     transcript.call(
       step,
       metadata.tool_call_id ?? event.id,

@@ -75,7 +75,8 @@ export function readSpans(unordered: Span[]): Draft[] {
         span.name,
         decoded(span.input),
       );
-      if (span.output !== undefined || span.error) call.result = textOf(span.output) || span.error || "";
+      const quoted = typeof span.output === "string" && span.output.startsWith('"');
+ if (span.output !== undefined || span.error) call.result = textOf(quoted ? decoded(span.output) : span.output) || span.error || "";
       if (span.error) call.isError = true;
     } else if (replies.has(span)) {
       const wrapper = parents.get(span.parent)?.kind === "model" ? parents.get(span.parent) : undefined;
@@ -114,13 +115,14 @@ function lasted(start: number | undefined, end: number | undefined): number | un
 
 /** Each request repeats the history, so only new prompts are kept, and the results of calls that still lack one. */
 function addRequest(transcript: Transcript, messages: JsonObject[], heard: Set<string>): void {
-  const request = new Transcript();
+  const answer = (id: Field, result: string): void => {
+    if (transcript.open(label(id))) transcript.answer(id, result);
+  };
+  const request = new Transcript(answer);
   for (const message of messages) request.addItem(message);
   for (const { role, text, calls } of request.steps) {
     if (role !== "agent" && text && !heard.has(text)) transcript.say(role, text);
     heard.add(text);
-    for (const { id, result } of calls) {
-      if (result !== undefined && transcript.open(label(id))) transcript.answer(id, result);
-    }
+    for (const { id, result } of calls) if (result !== undefined) answer(id, result);
   }
 }

@@ -1,10 +1,10 @@
 import { isObject, type JsonObject } from "../../base/json.js";
-import { amount, joined, label, list, object, objects, textOf } from "../fields.js";
+import { amount, type Field, joined, label, list, object, objects, textOf } from "../fields.js";
 import { isCutOff, stepsOf, Transcript } from "../transcript.js";
 import { described } from "./described.js";
 import { type Draft, type RecordFormat, stopOf } from "./format.js";
 
-const callText = (name: JsonObject[string], input: JsonObject[string]): string => `${textOf(name)}(${textOf(input)})`;
+const callText = (name: Field, input: Field): string => `${textOf(name)}(${textOf(input)})`;
 
 function tauFeedback(info: JsonObject): string {
   const checks = object(object(info.reward_info).info);
@@ -25,6 +25,8 @@ export const tau: RecordFormat = {
   read(record, name) {
     const info = object(record.info);
     const draft = described(record, stepsOf(objects(record.traj)));
+    // This is how its environment reports every failed call.
+    for (const { calls } of draft.steps) for (const call of calls) call.isError = call.result?.startsWith("Error: ");
     // Only the file's name tells the model: <strategy>-<model>-<temperature>_range_…
     draft.model ??= /^(?:tool-calling|act|react|few-shot)-(.+)-[\d.]+_range_/.exec(name)?.[1];
     draft.feedback ??= tauFeedback(info) || undefined;
@@ -34,7 +36,7 @@ export const tau: RecordFormat = {
 };
 
 function tau2Feedback(reward: JsonObject): string {
-  const unmet = (checks: JsonObject[string]): JsonObject[] =>
+  const unmet = (checks: Field): JsonObject[] =>
     objects(checks).filter((check) => (check.met ?? check.action_match) === false);
   return [
     object(reward.db_check).db_match === false ? "The database ended wrong." : "",
