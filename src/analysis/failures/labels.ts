@@ -90,9 +90,11 @@ function keepLatest(latest: Map<string, Label>, label: Label, slot: string = slo
 }
 
 /** Joins files, since one rater's lines lie in several once a file has been copied or renamed. */
-export function latestLabels(files: Map<string, Label>[]): Label[] {
+export function latestLabels(files: Map<string, Label>[], item?: string): Label[] {
   const latest = new Map<string, Label>();
-  for (const file of files) for (const [slot, label] of file) keepLatest(latest, label, slot);
+  for (const file of files) {
+    for (const [slot, label] of file) if (!item || label.item === item) keepLatest(latest, label, slot);
+  }
   return [...latest.values()];
 }
 
@@ -102,7 +104,7 @@ export function labelFiles(dir: string): string[] {
 }
 
 /** Whether anything is left of a label, which undoing can empty. */
-export function saysSomething({ modes, strategies, note, step, noFault }: Label): boolean {
+export function saysSomething({ modes, strategies, note, step, noFault }: Omit<Label, "at">): boolean {
   return Boolean(modes.length || strategies.length || note || step || noFault);
 }
 

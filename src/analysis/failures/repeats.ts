@@ -24,6 +24,7 @@ export function repeatedCalls({ calls }: Subject): Sign[] {
     streak = distance === period ? streak + 1 : 1;
     period = distance;
     if (!period || streak < period) continue;
+    streak = 0;
     const first = calls[index - period + 1]!;
     const what = period === 1 ? first.name : `A cycle of ${period} calls from ${first.name}`;
     signs.push(signAt(first, `${what} repeats step ${calls[index - 2 * period + 1]!.step} and learns nothing new`));
