@@ -1,0 +1,83 @@
+import type { Interval } from "../base/terms.js";
+import type { Spec } from "./figure.js";
+import { extent } from "./values.js";
+
+export interface Axis {
+  title: string;
+  /** By default from zero, or on a log scale from the least value, to the greatest. */
+  domain?: [number, number];
+  log?: boolean;
+  ticks?: number[];
+  /** Ticks only at whole numbers. */
+  whole?: boolean;
+}
+
+export interface Scale {
+  channel: Spec;
+  /** From 0 at the axis's start to its length at the end. */
+  pixel(value: number): number;
+}
+
+export const scoreAxis: Axis = { title: "Score (%)", domain: [0, 100] };
+
+/** A log scale where the amounts span more than a factor of ten, and none is zero. */
+export function amountAxis(title: string, amounts: number[]): Axis {
+  const [low, high] = extent(amounts);
+  return low > 0 && high > 10 * low ? { title: `${title}, log scale`, log: true } : { title };
+}
+
+/** For differences: it holds zero and every bound. */
+export function differenceAxis(title: string, intervals: Interval[]): Axis {
+  return { title, domain: extent([0, 1, ...intervals.flatMap(({ low, high }) => [low, high])]) };
+}
+
+/** Keeps a marker at the end of the domain clear of the frame. */
+const inset = 7;
+
+function logTicks(low: number, high: number): number[] {
+  const decades = Math.log10(high / low);
+  const steps = decades > 3.5 ? [1] : decades > 2 ? [1, 3] : [1, 2, 5];
+  const ticks: number[] = [];
+  for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power++) {
+    ticks.push(...steps.map((step) => Number(`${step}e${power}`)));
+  }
+  return ticks.filter((tick) => tick >= low && tick <= high);
+}
+
+function usualDomain(values: number[], log?: boolean): [number, number] {
+  const [low, high] = extent(values);
+  return log ? [low / 1.4, high * 1.4] : [Math.min(0, low), high > 0 ? high * 1.05 : 1];
+}
+
+/** The domain is settled here, not by Vega, so that labels can be placed before anything is drawn. */
+export function scaleFor(field: string, axis: Axis, values: number[], length: number, style: Spec = {}): Scale {
+  const [warp, unwarp] = axis.log ? [Math.log, Math.exp] : [Number, Number];
+  const [from, to] = (axis.domain ?? usualDomain(values, axis.log)).map((bound) => warp(bound)) as [number, number];
+  const margin = ((to - from) * inset) / (length - 2 * inset);
+  const domain = [from - margin, to + margin].map((bound) => Number(unwarp(bound).toPrecision(6))) as [number, number];
+  const ticks = axis.ticks ?? (axis.log ? logTicks(...domain) : undefined);
+  return {
+    pixel: (value) => inset + ((warp(value) - from) / (to - from)) * (length - 2 * inset),
+    channel: {
+      field,
+      type: "quantitative",
+      scale: { type: axis.log ? "log" : "linear", domain, nice: false, ...(!axis.log && { zero: false }) },
+      axis: {
+        title: axis.title,
+        titleLimit: length + 30,
+        ...(ticks ? { values: ticks } : { tickCount: Math.max(2, Math.min(6, Math.round(length / 50))) }),
+        ...(axis.whole && { tickMinStep: 1 }),
+        labelExpr: `format(datum.value, '${Math.max(...domain.map(Math.abs)) >= 1e4 ? "~s" : ",~r"}')`,
+        labelOverlap: "greedy",
+        labelSeparation: 4,
+        labelFlush: field === "x" && 10,
+        ...style,
+      },
+    },
+  };
+}
+
+/** Cuts a data layer down to nothing when it has no rows, since Vega warns of empty data. */
+export function layerOf(values: readonly object[], mark: Spec, encoding: Record<string, Spec> = {}): Spec[] {
+  return values.length ? [{ data: { values }, mark, encoding }] : [];
+}

@@ -1,0 +1,104 @@
+import { inspect } from "node:util";
+import { UserError } from "../base/errors.js";
+import { saveAs } from "./files.js";
+import { wrap } from "./fonts.js";
+import { toPdf, toPng, toSvg } from "./render.js";
+import { padding, pointsPerPixel, smallFont, theme } from "./theme.js";
+
+/** A Vega-Lite spec or a part of one. Vega-Lite's own types would add seconds to a notebook's first cell. */
+export interface Spec {
+  [key: string]: unknown;
+  layer?: Spec[];
+  hconcat?: Spec[];
+  vconcat?: Spec[];
+  encoding?: Record<string, Spec>;
+  mark?: Spec;
+  axis?: Spec | null;
+  scale?: Spec | null;
+  config?: Spec;
+}
+
+export interface FigureOptions {
+  /** A column of a two-column paper (240 pt), both columns (504 pt), or a number of points. */
+  width?: "single" | "double" | number;
+  title?: string;
+  subtitle?: string;
+}
+
+const gap = 36;
+
+/** The pixels that a chart may fill, axes included. */
+export function widthOf({ width }: FigureOptions, usual: "single" | "double" = "single"): number {
+  const chosen = width ?? usual;
+  const points = chosen === "single" ? 240 : chosen === "double" ? 504 : chosen;
+  if (!(points >= 150 && points <= 5000)) {
+    throw new UserError(`A figure cannot be ${width} wide. Give "single", "double", or 150 to 5000 points.`);
+  }
+  // Vega rounds bounds outwards, and a line on the plot's edge reaches a pixel past it.
+  return Math.floor(points / pointsPerPixel) - 2 * padding - 2;
+}
+
+export class Figure {
+  /** Change it freely: every output is drawn from it anew. */
+  spec: Spec;
+
+  constructor(spec: Spec) {
+    this.spec = { $schema: "https://vega.github.io/schema/vega-lite/v6.json", ...spec, config: spec.config ?? theme() };
+  }
+
+  /** What the figure shows, for captions and alternative text. */
+  get description(): string {
+    return String(this.spec.description ?? "");
+  }
+
+  svg(): Promise<string> {
+    return toSvg(this.spec);
+  }
+
+  /** Writes each path as SVG, PNG at 300 dpi or vector PDF, by its extension. */
+  async save(...paths: string[]): Promise<this> {
+    const svg = await this.svg();
+    await saveAs(paths, { ".svg": () => svg, ".png": () => toPng(svg), ".pdf": () => toPdf(svg) });
+    return this;
+  }
+
+  [inspect.custom](): string {
+    return `[Figure: ${this.description}]`;
+  }
+
+  /** JupyterLab knows Vega-Lite only up to version 5, and GitHub shows the SVG. */
+  async [Symbol.for("Jupyter.display")](): Promise<Record<string, unknown>> {
+    return {
+      "application/vnd.vegalite.v5+json": { ...this.spec, $schema: "https://vega.github.io/schema/vega-lite/v5.json" },
+      "image/svg+xml": await this.svg(),
+      "text/plain": inspect(this),
+    };
+  }
+}
+
+export interface Caption {
+  description: string;
+  /** Printed above the chart, to say what it leaves out. */
+  remark?: string;
+}
+
+export function figureOf(chart: Spec, { description, remark }: Caption, width: number, options: FigureOptions): Figure {
+  const { title } = options;
+  const subtitle = [options.subtitle, remark].filter(Boolean).join(" ");
+  if (!title && !subtitle) return new Figure({ description, ...chart });
+  const small = subtitle ? wrap(subtitle, width, smallFont) : undefined;
+  const heading = title
+    ? { text: wrap(title, width, 12, true), ...(small && { subtitle: small }) }
+    : { text: small, fontSize: smallFont, fontWeight: "normal" };
+  return new Figure({ description, title: { ...heading, limit: width, frame: "bounds" }, ...chart });
+}
+
+/** Sets figures in a row. Two of single width fill a double column. */
+export function sideBySide(...panels: Figure[]): Figure {
+  return new Figure({
+    description: panels.map((panel) => panel.description).join(" "),
+    hconcat: panels.map(({ spec: { $schema, config, ...chart } }) => structuredClone(chart)),
+    spacing: gap + 2 * padding,
+    resolve: { scale: { color: "independent", shape: "independent" } },
+  });
+}

@@ -1,0 +1,97 @@
+import { UserError } from "../base/errors.js";
+import { groupBy, unique } from "../base/lists.js";
+import type { Interval } from "../base/terms.js";
+import type { Report } from "../search/report-types.js";
+import { type Estimate, finite, listOf, nonEmpty, percent, refuseRepeats } from "./values.js";
+
+/** What one instance costs. Null or absent is unknown. */
+export interface Costs {
+  costUsd?: number | null;
+  tokens?: number | null;
+  seconds?: number | null;
+}
+
+/** One harness on one model and task. */
+export interface ResultRow extends Costs {
+  task: string;
+  model: string;
+  /** Any name. "generic", "one example", "adapted" and "frontier" look the same in every figure. */
+  harness: string;
+  /** From 0 to 1. */
+  score: Estimate;
+}
+
+export type Reports = Report | readonly Report[];
+export type Results = Reports | readonly ResultRow[];
+
+export interface Result extends ResultRow {
+  /** In percent. */
+  score: Interval;
+}
+
+export function isReport(row: unknown): row is Report {
+  return typeof row === "object" && row !== null && "arms" in row;
+}
+
+/** Further runs of one task and model become "task (2)" and so on, so that none hides another. */
+export function distinctReports(reports: readonly Report[]): Report[] {
+  const runs = groupBy(reports.keys(), (index) => JSON.stringify([reports[index]!.task, reports[index]!.model]));
+  const repeats = new Map([...runs.values()].flatMap((indexes) => indexes.map((index, repeat) => [index, repeat])));
+  return reports.map((report, index) =>
+    repeats.get(index) ? { ...report, task: `${report.task} (${repeats.get(index)! + 1})` } : report,
+  );
+}
+
+function armRows(reports: Report[]): ResultRow[] {
+  const rows = distinctReports(reports).flatMap(({ task, arms }) =>
+    arms.map((arm) => ({ ...arm, task, harness: arm.name })),
+  );
+  // Runs of several small models on one task each measure the frontier model, which is drawn once.
+  return [...groupBy(rows, ({ task, model, harness }) => JSON.stringify([task, model, harness])).values()].map(
+    ([first]) => first!,
+  );
+}
+
+export function resultsOf(data: Results): Result[] {
+  const given = listOf<Report | ResultRow>(data);
+  const rows = nonEmpty(
+    [...given.filter((row): row is ResultRow => !isReport(row)), ...armRows(given.filter(isReport))],
+    "a run's report, or rows of task, model, harness and score",
+    ["task", "model", "harness"],
+  );
+  refuseRepeats(rows.map(({ task, model, harness }) => [task, model, harness]));
+  return rows.map((row) => ({ ...row, score: percent(row.score, `The score of ${row.model} on ${row.task}`) }));
+}
+
+export function isFrontier({ harness }: ResultRow): boolean {
+  return harness === "frontier" || harness === "frontier adapted";
+}
+
+/** Names a row by its model, and by its task too where there are several. */
+export function pairNamer(rows: readonly { task: string }[]): (row: { task: string; model: string }) => string {
+  const several = unique(rows.map(({ task }) => task)).length > 1;
+  return ({ task, model }) => (several ? `${task}, ${model}` : model);
+}
+
+export type CostMeasure = keyof Costs;
+
+export interface CostOptions {
+  /** By default the first of dollars, tokens and seconds that every row states and that is not always zero. */
+  cost?: CostMeasure;
+}
+
+export const costUnits: Record<CostMeasure, string> = { costUsd: "Cost ($)", tokens: "Tokens", seconds: "Seconds" };
+
+/** The measure to draw and each row's amount of it. Unknown is never drawn as zero. */
+export function costsOf(rows: readonly Costs[], { cost }: CostOptions): { unit: string; amounts: number[] } {
+  const measures = Object.keys(costUnits) as CostMeasure[];
+  const known = (measure: CostMeasure): boolean => rows.every((row) => typeof row[measure] === "number");
+  const measure = cost ?? measures.find((each) => known(each) && rows.some((row) => row[each]));
+  if (!measure || !measures.includes(measure)) {
+    throw new UserError("There is no cost to draw. Give every row one of costUsd, tokens or seconds.");
+  }
+  return {
+    unit: costUnits[measure],
+    amounts: rows.map((row, index) => finite(row[measure], `The ${measure} of row ${index + 1}`)),
+  };
+}
