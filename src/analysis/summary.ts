@@ -63,7 +63,14 @@ interface Group extends Record<(typeof measures)[number], Sum> {
 }
 
 function newGroup(model?: string, harness?: string): Group {
-  const [calls, input, cached, output, cost, score] = [new Sum(), new Sum(), new Sum(), new Sum(), new Sum(), new Sum()];
+  const [calls, input, cached, output, cost, score] = [
+    new Sum(),
+    new Sum(),
+    new Sum(),
+    new Sum(),
+    new Sum(),
+    new Sum(),
+  ];
   return { model, harness, trajectories: 0, calls, input, cached, output, cost, score };
 }
 
@@ -150,7 +157,10 @@ class Tally {
     this.sequences++;
     if (place >= sampleSize) return;
     const tools = stepSequence(trajectory);
-    this.sample[place] = { tools, programs: defaultStep([tools]) === "program" ? stepSequence(trajectory, "program") : tools };
+    this.sample[place] = {
+      tools,
+      programs: defaultStep([tools]) === "program" ? stepSequence(trajectory, "program") : tools,
+    };
   }
 
   summary(skipped: Skipped[]): Summary {
@@ -161,11 +171,27 @@ class Tally {
     const result: Summary = {
       ...totalsOf(all),
       diversity: sequenceDiversity(sequences, sampling),
-      programDiversity: defaultStep(sequences) === "program" ? sequenceDiversity(this.sample.map(({ programs }) => programs), sampling) : null,
-      basis: { score: all.score.count, tokens: all.input.count, cost: all.cost.count, listPrice: this.listPriced, diversity: sequences.length },
+      programDiversity:
+        defaultStep(sequences) === "program"
+          ? sequenceDiversity(
+              this.sample.map(({ programs }) => programs),
+              sampling,
+            )
+          : null,
+      basis: {
+        score: all.score.count,
+        tokens: all.input.count,
+        cost: all.cost.count,
+        listPrice: this.listPriced,
+        diversity: sequences.length,
+      },
       missing: this.missing,
       formats: Object.fromEntries(this.formats),
-      groups: groups.map((group) => ({ model: group.model ?? null, harness: group.harness ?? null, ...totalsOf(group) })),
+      groups: groups.map((group) => ({
+        model: group.model ?? null,
+        harness: group.harness ?? null,
+        ...totalsOf(group),
+      })),
       tools: [...this.tools.values()].sort((a, b) => b.calls - a.calls),
       skipped,
     };
@@ -175,7 +201,8 @@ class Tally {
 
 /** What these trajectories did and cost, how they scored, and how much they differ. */
 export function summary(trajectories: Iterable<Trajectory>): Summary {
-  if (typeof trajectories === "string") throw new UserError("summary takes loaded trajectories. For a path, use await summarizeLogs(path).");
+  if (typeof trajectories === "string")
+    throw new UserError("summary takes loaded trajectories. For a path, use await summarizeLogs(path).");
   const tally = new Tally();
   for (const trajectory of trajectories) tally.add(trajectory);
   return tally.summary([]);
@@ -209,12 +236,14 @@ function summaryView(result: Summary): Block[] {
     const text = value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
     return count < trajectories ? `${text} (from ${count} of ${trajectories})` : text;
   };
-  const counted = (counts: [string, number][]): string => counts.map(([name, count]) => `${name} (${count})`).join(", ");
+  const counted = (counts: [string, number][]): string =>
+    counts.map(([name, count]) => `${name} (${count})`).join(", ");
   const facts = {
     "tool calls": stated(result.toolCalls, trajectories),
     "input tokens": stated(result.inputTokens, basis.tokens),
     "output tokens": stated(result.outputTokens, basis.tokens),
-    "cost in dollars": stated(result.costUsd, basis.cost, 4) + (basis.listPrice ? `, ${basis.listPrice} at list prices` : ""),
+    "cost in dollars":
+      stated(result.costUsd, basis.cost, 4) + (basis.listPrice ? `, ${basis.listPrice} at list prices` : ""),
     "mean score": stated(result.meanScore, basis.score, 3),
     ...(result.missing > 0 && { "lost to outages": result.missing }),
     ...(programDiversity !== null && { "diversity by program": stated(programDiversity, basis.diversity, 3) }),

@@ -131,7 +131,8 @@ async function readRecords(path: string, wanted: ColumnName[]): Promise<Sheet> {
   let size = 0;
   for await (const batch of readJson(path)) {
     for (const { text } of batch) size += text.length;
-    if (size > limits.documentBytes) throw new UserError(`${path} is over the limit of ${limits.documentBytes / 1e6} MB for a table. Split it.`);
+    if (size > limits.documentBytes)
+      throw new UserError(`${path} is over the limit of ${limits.documentBytes / 1e6} MB for a table. Split it.`);
     batches.push(batch);
   }
   const entries = batches.flat();

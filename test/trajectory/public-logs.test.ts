@@ -13,7 +13,10 @@ const expected = hasShared ? JSON.parse(readFileSync(join(traces, "expected.json
 const corrections = {
   // These traces have no tool spans. The calls are in the model's replies.
   "langfuse/langfuse__langfuse/langgraph-python-2025-08-22.trace.json": { toolCalls: 1, firstSequence: ["NAME"] },
-  "otel/evilmartians__agent-prism/smol_deep_research_agent.json": { toolCalls: 2, firstSequence: ["web_search", "final_answer"] },
+  "otel/evilmartians__agent-prism/smol_deep_research_agent.json": {
+    toolCalls: 2,
+    firstSequence: ["web_search", "final_answer"],
+  },
   // The episode's earlier calls are in the request. The simulation stored under `result` has the same 20.
   "openai-responses/NVIDIA-NeMo__Gym/tau2.example_rollouts.jsonl": {
     toolCalls: 20,

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../base/json.js";
-import { amount, type Field, decoded, label, object, secondsOver, textOf } from "../fields.js";
+import { amount, decoded, type Field, label, object, secondsOver, textOf } from "../fields.js";
 import type { ToolCall } from "../record.js";
 import { Transcript } from "../transcript.js";
 import { usageOf } from "../usage.js";

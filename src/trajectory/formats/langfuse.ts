@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "../../base/json.js";
 import type { Usage } from "../../base/terms.js";
-import { amount, type Field, decoded, label, object, objects, timeOf } from "../fields.js";
+import { amount, decoded, type Field, label, object, objects, timeOf } from "../fields.js";
 import { described } from "./described.js";
 import type { Draft, EventFormat, RecordFormat } from "./format.js";
 import { readSpans, type Span } from "./spans.js";

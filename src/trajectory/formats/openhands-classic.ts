@@ -41,8 +41,9 @@ function addAction(transcript: Transcript, event: JsonObject, replies: Map<Field
       });
       if (response.id) replies.set(response.id, step);
     }
-    if (event.action === "finish") step.text = joined(step.text, textOf(input.final_thought || object(input.outputs).content));
- const asked = objects(object(choice.message).tool_calls).find((call) => call.id === metadata.tool_call_id);
+    if (event.action === "finish")
+      step.text = joined(step.text, textOf(input.final_thought || object(input.outputs).content));
+    const asked = objects(object(choice.message).tool_calls).find((call) => call.id === metadata.tool_call_id);
     transcript.call(
       step,
       metadata.tool_call_id ?? event.id,

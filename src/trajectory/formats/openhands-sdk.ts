@@ -40,7 +40,7 @@ function addEvent(
       if (event.llm_response_id) replies.set(event.llm_response_id, step);
       step.reasoning ??= label(event.reasoning_content);
       if (event.tool_name === "finish") step.text = joined(step.text, textOf(object(event.action).message));
- const call = object(event.tool_call);
+      const call = object(event.tool_call);
       const input = call.arguments ?? object(call.function).arguments ?? event.action;
       callIds.set(event.id ?? null, transcript.call(step, event.tool_call_id ?? event.id, event.tool_name, input).id);
       break;

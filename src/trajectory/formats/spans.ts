@@ -76,7 +76,8 @@ export function readSpans(unordered: Span[]): Draft[] {
         decoded(span.input),
       );
       const quoted = typeof span.output === "string" && span.output.startsWith('"');
- if (span.output !== undefined || span.error) call.result = textOf(quoted ? decoded(span.output) : span.output) || span.error || "";
+      if (span.output !== undefined || span.error)
+        call.result = textOf(quoted ? decoded(span.output) : span.output) || span.error || "";
       if (span.error) call.isError = true;
     } else if (replies.has(span)) {
       const wrapper = parents.get(span.parent)?.kind === "model" ? parents.get(span.parent) : undefined;
