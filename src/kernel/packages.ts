@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { createRequire, Module } from "node:module";
 
 /** Node 20 resolves `import()` only from the file that holds it, so this makes such a file in memory. */
@@ -10,7 +11,7 @@ function importFrom(importer: string, specifier: string): Promise<Record<string,
 /** Loads an ESM or CommonJS module, in the shape that TypeScript's CommonJS output expects from `require`. */
 export async function loadPackage(specifier: string, importer: string): Promise<unknown> {
   const require = createRequire(importer);
-  if (specifier.endsWith(".json")) return require(specifier);
+  if (specifier.endsWith(".json")) return JSON.parse(readFileSync(require.resolve(specifier), "utf8"));
   // The kernel's own copy of the toolkit is the one that knows the cell's signal and displays.
   const namespace = await (specifier === "harness-lab"
     ? import(new URL("../index.js", import.meta.url).href)
