@@ -31,8 +31,8 @@ export function differenceAxis(title: string, intervals: Interval[]): Axis {
   return { title, domain: extent([0, 1, ...intervals.flatMap(({ low, high }) => [low, high])]) };
 }
 
-/** Keeps a marker at the end of the domain clear of the frame. */
-const inset = 7;
+/** Room at each end for a marker, half a tick label, or a label above a point at the top. */
+const insets = { x: [10, 10], y: [7, 16] } as const;
 
 function logTicks(low: number, high: number): number[] {
   const decades = Math.log10(high / low);
@@ -50,14 +50,17 @@ function usualDomain(values: number[], log?: boolean): [number, number] {
 }
 
 /** The domain is settled here, not by Vega, so that labels can be placed before anything is drawn. */
-export function scaleFor(field: string, axis: Axis, values: number[], length: number, style: Spec = {}): Scale {
+export function scaleFor(field: "x" | "y", axis: Axis, values: number[], length: number, style: Spec = {}): Scale {
   const [warp, unwarp] = axis.log ? [Math.log, Math.exp] : [Number, Number];
   const [from, to] = (axis.domain ?? usualDomain(values, axis.log)).map((bound) => warp(bound)) as [number, number];
-  const margin = ((to - from) * inset) / (length - 2 * inset);
-  const domain = [from - margin, to + margin].map((bound) => Number(unwarp(bound).toPrecision(6))) as [number, number];
+  const [start, end] = insets[field];
+  const perPixel = (to - from) / (length - start - end);
+  const domain = [from - start * perPixel, to + end * perPixel].map((bound) =>
+    Number(unwarp(bound).toPrecision(6)),
+  ) as [number, number];
   const ticks = axis.ticks ?? (axis.log ? logTicks(...domain) : undefined);
   return {
-    pixel: (value) => inset + ((warp(value) - from) / (to - from)) * (length - 2 * inset),
+    pixel: (value) => start + (warp(value) - from) / perPixel,
     channel: {
       field,
       type: "quantitative",
@@ -65,19 +68,19 @@ export function scaleFor(field: string, axis: Axis, values: number[], length: nu
       axis: {
         title: axis.title,
         titleLimit: length + 30,
-        ...(ticks ? { values: ticks } : { tickCount: Math.max(2, Math.min(6, Math.round(length / 50))) }),
+        ...(ticks ? { values: ticks } : { tickCount: Math.max(2, Math.min(6, Math.round(length / 42))) }),
         ...(axis.whole && { tickMinStep: 1 }),
         labelExpr: `format(datum.value, '${Math.max(...domain.map(Math.abs)) >= 1e4 ? "~s" : ",~r"}')`,
         labelOverlap: "greedy",
         labelSeparation: 4,
-        labelFlush: field === "x" && 10,
+        labelFlush: field === "x" && 9,
         ...style,
       },
     },
   };
 }
 
-/** Cuts a data layer down to nothing when it has no rows, since Vega warns of empty data. */
+/** A layer with its own rows, or none when there are no rows, since Vega warns of empty data. */
 export function layerOf(values: readonly object[], mark: Spec, encoding: Record<string, Spec> = {}): Spec[] {
   return values.length ? [{ data: { values }, mark, encoding }] : [];
 }

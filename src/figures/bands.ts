@@ -3,7 +3,7 @@ import type { Interval } from "../base/terms.js";
 import { type Axis, layerOf, scaleFor } from "./axes.js";
 import { type Caption, type Figure, type FigureOptions, figureOf, type Spec, widthOf } from "./figure.js";
 import { fontSize, shorten, widest, wrap } from "./fonts.js";
-import { ink, muted, seriesEncoding, smallFont } from "./theme.js";
+import { ink, legendFor, muted, seriesEncoding, smallFont } from "./theme.js";
 import { refuseRepeats } from "./values.js";
 
 export interface Band extends Interval {
@@ -75,7 +75,10 @@ export function bands({ x, bands, bars, zero, ...caption }: Bands, options: Figu
   const pitch = !dodged ? 14 : texts.length ? 11 : 8;
   const rowHeight = (dodged ? series.length : 1) * pitch + 8;
   const named = bands.every((band) => band.row === band.series);
-  const { color, shape } = seriesEncoding(series, width - gutter, !named);
+  const { color, shape } = seriesEncoding(
+    series,
+    named ? null : legendFor(series, width - gutter, panels.size > 1 ? 0 : gutter),
+  );
   const yOffset = { expr: "datum.offset" };
 
   const draw = (panel: string | undefined, panelWidth: number, first: boolean): Spec => {

@@ -1,7 +1,8 @@
-export { cascade, costVsScore, cumulativeCost } from "./costs.js";
+export { cascade, costVsScore } from "./costs.js";
 export { sideBySide } from "./figure.js";
 export { lineage } from "./lineage.js";
 export { census, prevalence } from "./modes.js";
+export { cumulativeCost } from "./payback.js";
 export { resultsTable } from "./results-table.js";
 export { attribution, gains, scores } from "./scores.js";
 export { pareto, searchProgress } from "./search.js";

@@ -1,5 +1,5 @@
 export * as figures from "./catalogue.js";
-export type { CascadeRow, Payback } from "./costs.js";
+export type { CascadeRow } from "./costs.js";
 export type { Figure, FigureOptions, Spec } from "./figure.js";
 export type { CensusRow, PrevalenceRow } from "./modes.js";
 export type { ResultRow } from "./results.js";

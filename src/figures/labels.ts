@@ -32,8 +32,9 @@ export interface Obstacles {
   lines: [Spot, Spot][];
 }
 
-const distances = [6, 9, 16, 26, 40, 58];
+const distances = [6, 9, 14, 20, 28, 40, 58];
 const leaderFrom = 12;
+const leftOutCost = 1000;
 /** In order of preference: beside, above and below, then the diagonals. */
 const angles = [0, 180, 270, 90, 315, 225, 45, 135, 340, 200, 20, 160, 290, 250, 70, 110];
 
@@ -82,7 +83,7 @@ function optionsFor(label: Spot & Size, anchors: Spot[], plot: Size, { solid, li
         reach < leaderFrom ? undefined : [label, { x: label.x + tip.x, y: label.y + tip.y }];
       // Without a leader, a label seems to belong to whichever point is nearest.
       const own = distance(label, box);
-      const rivals = leader ? 0 : anchors.filter((other) => other !== label && distance(other, box) < own + 3).length;
+      const rivals = leader ? 0 : anchors.filter((other) => other !== label && distance(other, box) < own + 5).length;
       const pierced = leader ? solid.filter((other) => distance(label, other) > 0 && crosses(leader, other)).length : 0;
       const crossed = lines.filter((line) => crosses(line, box)).length;
       const cost = reach + rank / 2 + 45 * crossed + 25 * rivals + 30 * pierced;
@@ -91,27 +92,39 @@ function optionsFor(label: Spot & Size, anchors: Spot[], plot: Size, { solid, li
   );
 }
 
+function clash(a: Option, b: Option): boolean {
+  const pierces = ({ leader }: Option, { box }: Option): boolean => leader !== undefined && crosses(leader, box);
+  return overlap(a.box, b.box) || pierces(a, b) || pierces(b, a);
+}
+
 /**
- * Gives each label the best free spot near its point, the one with the fewest choices first. A label with no free spot
- * gets none.
+ * Gives each label the best free spot near its point, or none where there is no room. A label takes another's spot when
+ * that one can move and the two are better off together. Each move lowers the total cost, so the search ends.
  */
 export function placeLabels(labels: (Spot & Size)[], plot: Size, obstacles: Obstacles): (Placement | undefined)[] {
-  const placed: (Placement | undefined)[] = labels.map(() => undefined);
-  const taken: Option[] = [];
-  const queue = labels
-    .map((label, index) => ({ index, options: optionsFor(label, labels, plot, obstacles) }))
-    .map((entry) => ({ ...entry, ease: entry.options.reduce((total, { cost }) => total + 1 / cost ** 2, 0) }))
-    .sort((a, b) => a.ease - b.ease);
-  const clash = (a: Option, b: Option): boolean =>
-    overlap(a.box, b.box) || (!!a.leader && crosses(a.leader, b.box)) || (!!b.leader && crosses(b.leader, a.box));
-  for (const { index, options } of queue) {
-    const free = options.filter((option) => !taken.some((other) => clash(option, other)));
-    const best = maxBy(free, ({ cost }) => -cost);
-    if (!best) continue;
-    taken.push(best);
-    placed[index] = best.placement;
-  }
-  return placed;
+  const options = labels.map((label) => optionsFor(label, labels, plot, obstacles).sort((a, b) => a.cost - b.cost));
+  const seats: (Option | undefined)[] = labels.map(() => undefined);
+  const costOf = (seat?: Option): number => seat?.cost ?? leftOutCost;
+  const inTheWay = (option: Option, ...ignored: number[]): number[] =>
+    [...seats.keys()].filter((other) => seats[other] && !ignored.includes(other) && clash(option, seats[other]));
+  const improve = (index: number): boolean => {
+    for (const option of options[index]!) {
+      const saving = costOf(seats[index]) - option.cost;
+      if (saving <= 0) break;
+      const [rival, another] = inTheWay(option, index);
+      if (another !== undefined) continue;
+      if (rival !== undefined) {
+        const moved = options[rival]!.find((spot) => !clash(spot, option) && !inTheWay(spot, index, rival).length);
+        if (costOf(moved) - costOf(seats[rival]) >= saving) continue;
+        seats[rival] = moved;
+      }
+      seats[index] = option;
+      return true;
+    }
+    return false;
+  };
+  while (labels.filter((_, index) => improve(index)).length);
+  return seats.map((seat) => seat?.placement);
 }
 
 /** The corner of the plot in which a note of this size covers least. */

@@ -3,7 +3,7 @@ import type { CandidateRow } from "../search/report-types.js";
 import { layerOf } from "./axes.js";
 import { type Figure, type FigureOptions, figureOf, type Spec, widthOf } from "./figure.js";
 import { type Candidates, candidatesOf } from "./search.js";
-import { faint, ink, muted, seriesEncoding, smallFont } from "./theme.js";
+import { faint, ink, legendFor, muted, seriesEncoding, smallFont } from "./theme.js";
 import { percent } from "./values.js";
 
 const rowHeight = 16;
@@ -40,6 +40,7 @@ export function lineage(data: Candidates, options: FigureOptions = {}): Figure {
     score: score === null ? "–" : percent(score, `The score of candidate ${index}`).estimate.toFixed(1),
     instances,
   }));
+  const series = unique(rows.map(({ outcome }) => outcome));
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const edges = nodes.flatMap(({ parents, x, y }) =>
     parents.flatMap((id, rank) => {
@@ -61,7 +62,7 @@ export function lineage(data: Candidates, options: FigureOptions = {}): Figure {
       { type: "rule", color: faint, strokeDash: { expr: "datum.merge ? [2, 2] : null" } },
       { x2: { field: "x2" }, y2: { field: "y2" } },
     ),
-    ...layerOf(nodes, { type: "point" }, seriesEncoding(unique(nodes.map(({ series }) => series)), width)),
+    ...layerOf(nodes, { type: "point" }, seriesEncoding(series, legendFor(series, width))),
     ...layerOf(
       nodes,
       { type: "text", align: "left", dx: 9, color: shade, limit: { expr: `${width - 105} - datum.x` } },

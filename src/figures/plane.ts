@@ -1,10 +1,10 @@
 import { unique } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { type Axis, layerOf, scaleFor } from "./axes.js";
-import { type Figure, type FigureOptions, figureOf, type Spec, widthOf } from "./figure.js";
+import { type Caption, type Figure, type FigureOptions, figureOf, type Spec, widthOf } from "./figure.js";
 import { shorten, textWidth, widest } from "./fonts.js";
 import { boxAround, emptiestCorner, type Obstacles, placeLabels, type Size, type Spot } from "./labels.js";
-import { faint, muted, seriesEncoding, smallFont } from "./theme.js";
+import { faint, legendFor, muted, seriesEncoding, smallFont } from "./theme.js";
 import { type Estimate, intervalOf } from "./values.js";
 
 export interface Point {
@@ -23,8 +23,7 @@ export interface Line {
   dashed?: boolean;
 }
 
-export interface Plane {
-  description: string;
+export interface Plane extends Caption {
   x: Axis;
   y: Axis;
   points: Point[];
@@ -38,7 +37,7 @@ export interface Plane {
 const lineHeight = 12;
 const markerSize = { width: 9, height: 9 };
 /** More labels than this cannot be read at any width. */
-const mostLabels = 150;
+const mostLabels = 60;
 
 /** The path that keeps each value until the next. */
 export function steps(path: Spot[]): Spot[] {
@@ -63,7 +62,15 @@ function noteLayer(note: string[], plot: Size, obstacles: Obstacles): Spec[] {
   const box = emptiestCorner({ width: widest(note), height: note.length * 13 }, plot, obstacles);
   obstacles.solid.push(box);
   const mark = { type: "text", align: "left", baseline: "top", lineHeight: 13 };
-  return layerOf([{}], mark, { x: { value: box.left }, y: { value: box.top }, text: { value: note } });
+  const corner = { x: { value: box.left }, y: { value: box.top } };
+  return [
+    ...layerOf(
+      [{}],
+      { type: "rect", fill: "white" },
+      { ...corner, x2: { value: box.right }, y2: { value: box.bottom } },
+    ),
+    ...layerOf([{}], mark, { ...corner, text: { value: note } }),
+  ];
 }
 
 /** Offsets are in pixels, so a label stays with its point when the user changes a scale. */
@@ -118,7 +125,7 @@ export function plane(plane: Plane, options: FigureOptions): Figure {
   const spots = [...markers, ...lines.flatMap(({ path }) => path)];
   const width = widthOf(options);
   const tickRoom = plane.y.domain ? 25 : 40;
-  const plot = { width: width - tickRoom - 18, height: Math.round(Math.min(270, 140 + width * 0.18)) };
+  const plot = { width: width - tickRoom - 18, height: Math.round(Math.min(270, 150 + width * 0.18)) };
   const x = scaleFor(
     "x",
     plane.x,
@@ -137,12 +144,13 @@ export function plane(plane: Plane, options: FigureOptions): Figure {
 
   const drawn = markers.filter(({ hidden }) => !hidden);
   const series = unique([...drawn, ...lines].flatMap((item) => item.series ?? []));
-  const { color, shape } = seriesEncoding(series, plot.width, plane.legend);
+  const { color, shape } = seriesEncoding(series, plane.legend === false ? null : legendFor(series, plot.width));
   const tooltip = [{ field: "label" }, { field: "x", title: plane.x.title }, { field: "y", title: plane.y.title }];
   const obstacles = obstaclesOf(markers, lines, pixel);
   const noted = noteLayer(note, plot, obstacles);
   const labels = labelLayers(markers, plot, obstacles, pixel);
   const layer = [
+    ...noted,
     ...lineLayers(lines, color),
     ...layerOf(
       drawn.filter(({ low, high }) => low < high),
@@ -155,11 +163,10 @@ export function plane(plane: Plane, options: FigureOptions): Figure {
       { type: "point", stroke: "white", strokeWidth: 0.5, size: 70 },
       { color, shape, tooltip: tooltip as unknown as Spec },
     ),
-    ...noted,
   ];
   const shown = (labels.at(-1)?.data as { values: unknown[] } | undefined)?.values.length ?? 0;
   const leftOut = markers.filter(({ label }) => label).length - shown;
-  const remark = leftOut ? `No room for ${leftOut} of the labels.` : undefined;
+  const remark = [plane.remark, leftOut && `No room for ${leftOut} of the labels.`].filter(Boolean).join(" ");
   const chart = { ...plot, encoding: { x: x.channel, y: y.channel }, layer };
   return figureOf(chart, { description: plane.description, remark }, width, options);
 }

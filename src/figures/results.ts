@@ -19,6 +19,8 @@ export interface ResultRow extends Costs {
   harness: string;
   /** From 0 to 1. */
   score: Estimate;
+  /** Episodes lost to an outage, which the score leaves out. */
+  missing?: number;
 }
 
 export type Reports = Report | readonly Report[];
@@ -63,6 +65,11 @@ export function resultsOf(data: Results): Result[] {
   return rows.map((row) => ({ ...row, score: percent(row.score, `The score of ${row.model} on ${row.task}`) }));
 }
 
+export function missingRemark(rows: { missing?: number }[]): string | undefined {
+  const missing = rows.reduce((total, row) => total + (row.missing ?? 0), 0);
+  return missing ? `Episodes left out for an outage: ${missing}.` : undefined;
+}
+
 export function isFrontier({ harness }: ResultRow): boolean {
   return harness === "frontier" || harness === "frontier adapted";
 }
@@ -80,7 +87,7 @@ export interface CostOptions {
   cost?: CostMeasure;
 }
 
-export const costUnits: Record<CostMeasure, string> = { costUsd: "Cost ($)", tokens: "Tokens", seconds: "Seconds" };
+const costUnits: Record<CostMeasure, string> = { costUsd: "Dollars", tokens: "Tokens", seconds: "Seconds" };
 
 /** The measure to draw and each row's amount of it. Unknown is never drawn as zero. */
 export function costsOf(rows: readonly Costs[], { cost }: CostOptions): { unit: string; amounts: number[] } {

@@ -3,7 +3,15 @@ import type { Report } from "../search/report-types.js";
 import { differenceAxis, scoreAxis } from "./axes.js";
 import { type Band, bands } from "./bands.js";
 import type { Figure, FigureOptions } from "./figure.js";
-import { distinctReports, isFrontier, isReport, type Reports, type Results, resultsOf } from "./results.js";
+import {
+  distinctReports,
+  isFrontier,
+  isReport,
+  missingRemark,
+  type Reports,
+  type Results,
+  resultsOf,
+} from "./results.js";
 import { type Estimate, listOf, nonEmpty, percent, signed } from "./values.js";
 
 /** Each harness's score with its interval: bars for one task and model, and else a panel of tasks for each model. */
@@ -26,7 +34,10 @@ export function scores(data: Results, options: FigureOptions = {}): Figure {
       return { ...result.score, series, row: result.task, panel: models!.length > 1 ? own[0]!.model : undefined };
     }),
   );
-  return bands({ description, x: scoreAxis, bands: drawn, bars: pairs.size === 1 }, options);
+  return bands(
+    { description, remark: missingRemark(results), x: scoreAxis, bands: drawn, bars: pairs.size === 1 },
+    options,
+  );
 }
 
 export interface GainRow {

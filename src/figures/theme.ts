@@ -15,11 +15,13 @@ export const vermilion = "#d55e00";
 
 /** Okabe and Ito's palette, ordered so that neighbours differ in lightness too. */
 export const palette = [blue, orange, ink, "#56b4e9", vermilion, "#009e73", "#cc79a7"];
+/** Vega's own diamond has half the area of its square. */
+const diamond = "M0,-1.25L1.25,0L0,1.25L-1.25,0Z";
 const shapes = [
   "circle",
   "square",
   "triangle-up",
-  "diamond",
+  diamond,
   "triangle-down",
   "cross",
   "triangle-right",
@@ -46,9 +48,9 @@ const fixedStyles = new Map<string, Style>([
   ["after", after],
   ["kept", after],
   ["Pareto frontier", after],
-  ["frontier", { color: ink, shape: "diamond" }],
+  ["frontier", { color: ink, shape: diamond }],
   ["frontier adapted", { color: vermilion, shape: "cross" }],
-  ["chosen", { color: vermilion, shape: "diamond" }],
+  ["chosen", { color: vermilion, shape: diamond }],
 ]);
 
 /** Series differ in shape as well as colour, so that they stay apart in greyscale. */
@@ -60,22 +62,24 @@ export function stylesOf(series: string[]): Style[] {
   }));
 }
 
-/** A legend with as many columns as fit in `width`. */
-export function legendFor(names: string[], width: number): Spec {
+/** A legend above the plot, with as many columns as fit. It starts over the axis's `gutter` when it needs that room. */
+export function legendFor(names: string[], plotWidth: number, gutter = 0): Spec {
+  const width = plotWidth + gutter;
   const inOneRow = names.reduce((total, name) => total + widest([name]) + 26, 0);
   const columns = inOneRow <= width ? names.length : Math.max(1, Math.floor(width / (widest(names) + 26)));
-  return { title: null, columns, labelLimit: width - 26 };
+  const outdent = { orient: "none", legendX: -gutter, legendY: -6 - 13 * Math.ceil(names.length / columns) };
+  return { title: null, columns, labelLimit: width - 26, ...(gutter && inOneRow > plotWidth ? outdent : {}) };
 }
 
 /** Encodes the `series` field. One series needs no legend. */
-export function seriesEncoding(series: string[], width: number, showLegend = true): { color: Spec; shape: Spec } {
+export function seriesEncoding(series: string[], legend: Spec | null): { color: Spec; shape: Spec } {
   const styles = stylesOf(series);
-  const legend = showLegend && series.length > 1 ? legendFor(series, width) : null;
+
   const channel = (key: keyof Style): Spec => ({
     field: "series",
     type: "nominal",
     scale: { domain: series, range: styles.map((style) => style[key]) },
-    legend,
+    legend: series.length > 1 ? legend : null,
   });
   return { color: channel("color"), shape: channel("shape") };
 }

@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors.js";
-import { groupBy, unique } from "../base/lists.js";
+import { groupBy, maxBy, unique } from "../base/lists.js";
 import { spearman } from "../stats/spearman.js";
 import { type Axis, scoreAxis } from "./axes.js";
 import type { Figure, FigureOptions } from "./figure.js";
@@ -82,17 +82,20 @@ export function templatesVsScore(data: readonly TemplateRow[], options: FigureOp
   );
   const [byTask, byCount] = [groupBy(points, ({ series }) => series), groupBy(points, ({ x }) => x)];
   const complete = byTask.size > 1 && [...byCount.values()].every((own) => own.length === byTask.size);
+  const [fewest] = extent([...byCount.keys()]);
+  for (const [task, own] of byTask) maxBy(own, ({ x }) => -x)!.label = task;
   const means = [...(complete ? byCount : [])].map(([x, own]): Point => {
     const y = meanEstimate(own.map((point) => point.y));
-    return { x, y, series: "mean", label: y.estimate.toFixed(1) };
+    return { x, y, series: "mean", label: `${x === fewest ? "mean " : ""}${y.estimate.toFixed(1)}` };
   });
   const lines = [...groupBy([...points, ...means], ({ series }) => series)].map(
     ([series, own]): Line => ({ series, path: pathOf(own), dashed: complete && series !== "mean" }),
   );
   const x = { ...around("Templates", [...byCount.keys()]), ticks: [...byCount.keys()].sort((a, b) => a - b) };
-  const y = { ...scoreAxis, title: "Adapted score (%)" };
+  const [lowest, highest] = extent(points.map(({ y }) => intervalOf(y)).flatMap(({ low, high }) => [low, high]));
+  const y: Axis = { title: "Adapted score (%)", domain: [Math.max(0, lowest - 8), Math.min(100, highest + 8)] };
   const description = "Adapted score against the number of templates.";
-  return plane({ description, x, y, points: [...points, ...means], lines }, options);
+  return plane({ description, x, y, points: [...points, ...means], lines, legend: false }, options);
 }
 
 /** Each model's score before and after adaptation, averaged over tasks, against an index of its capability. */
@@ -110,7 +113,7 @@ export function capabilityVsScore(
     const [generic, adapted] = ["generic", "adapted"].map((name) => points.find(({ series }) => series === name));
     const gain = generic && adapted && intervalOf(adapted.y).estimate - intervalOf(generic.y).estimate;
     (adapted ?? points[0]!).label = gain === undefined ? model : `${model} (${signed(gain, 1)})`;
-    return { points, rise: generic && adapted ? [{ path: pathOf([generic, adapted]) }] : [] };
+    return { points, rise: generic && adapted ? [{ path: pathOf([generic, adapted]), dashed: true }] : [] };
   });
   const points = models.flatMap((model) => model.points);
   const x = around(

@@ -3,7 +3,7 @@ import { groupBy, maxBy } from "../base/lists.js";
 import { type Block, type Column, present } from "../base/view.js";
 import { benjaminiHochberg, holm } from "../stats/corrections.js";
 import { spearman } from "../stats/spearman.js";
-import { meanOf, type Study, type StudyPair, type StudyResult, searchUsd } from "./study.js";
+import { meanOf, paybackOver, type Study, type StudyPair, type StudyResult, searchUsd } from "./study.js";
 
 export interface Claim {
   id: string;
@@ -172,17 +172,18 @@ function capabilityClaims(study: Study): Claim[] {
 }
 
 function breakEvenClaim({ pairs }: Study): Claim {
-  const runs = (own: StudyPair[], searches = 1, cost: "costUsd" | "recordedUsd" = "costUsd"): number => {
-    const saving = meanOf(own, ({ frontier, adapted }) => frontier[cost] - adapted[cost]);
-    return saving > 0 ? Math.ceil((searches * searchUsd) / saving) : Infinity;
-  };
+  const runs = (...choices: Parameters<typeof paybackOver>): number =>
+    Number(paybackOver(...choices).runs ?? Number.NaN);
   const each = pairs.map((pair) => runs([pair]));
   return claim("break-even", 13, runs(pairs), `Runs: $${searchUsd} over the mean saving of all pairs, rounded up`, {
     "all three searches charged": runs(pairs, 3),
     "recorded cost, with the frontier's cache discounts": runs(pairs, 1, "recordedUsd"),
     "both of those": runs(pairs, 3, "recordedUsd"),
     "only pairs that close the gap": runs(pairs.filter((pair) => closesGap(pair, pair.adapted))),
-    "mean of each pair's own, not rounded": meanOf(pairs, ({ frontier, adapted }) => searchUsd / Math.max(0, frontier.costUsd - adapted.costUsd)),
+    "mean of each pair's own, not rounded": meanOf(
+      pairs,
+      ({ frontier, adapted }) => searchUsd / Math.max(0, frontier.costUsd - adapted.costUsd),
+    ),
     "the worst pair": Math.max(...each),
   });
 }
@@ -208,8 +209,7 @@ function censusClaims({ census }: Study): Claim[] {
 }
 
 function view(all: Claim[]): Block[] {
-  const columns = (...keys: string[]): Column[] =>
-    keys.map((key) => ({ key }));
+  const columns = (...keys: string[]): Column[] => keys.map((key) => ({ key }));
   const rows = all.map(({ alternatives, ...row }) => ({ ...row, agrees: row.agrees ? "yes" : "no" }));
   const others = all.flatMap(({ id, published, alternatives }) =>
     alternatives.map((other) => ({ id, published, ...other })),

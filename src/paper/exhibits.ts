@@ -1,7 +1,8 @@
 import { groupBy } from "../base/lists.js";
-import { costVsScore, cumulativeCost } from "../figures/costs.js";
+import { costVsScore } from "../figures/costs.js";
 import { type Figure, sideBySide } from "../figures/figure.js";
 import { census } from "../figures/modes.js";
+import { cumulativeCost } from "../figures/payback.js";
 import { gains, scores } from "../figures/scores.js";
 import { pareto } from "../figures/search.js";
 import { capabilityVsScore, diversityVsScore, templatesVsScore } from "../figures/trends.js";

@@ -1,9 +1,9 @@
 import { fileURLToPath } from "node:url";
+import { type BreakEven, breakEven } from "../analysis/break-even.js";
 import { UserError } from "../base/errors.js";
 import { groupBy, maxBy, meanOfKnown } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { present } from "../base/view.js";
-import type { Payback } from "../figures/costs.js";
 import type { CensusRow } from "../figures/modes.js";
 import { studentReach } from "../stats/distributions.js";
 import { welch } from "../stats/welch.js";
@@ -52,11 +52,17 @@ export interface Study extends StudyTables {
   templates: { task: string; model: string; templates: number; score: number }[];
   census: CensusRow[];
   /** One search, against the mean cost over all pairs. */
-  payback: Payback;
+  payback: BreakEven;
 }
 
 export function meanOf<Row>(rows: readonly Row[], measure: (row: Row) => number): number {
   return meanOfKnown(rows.map(measure)) ?? Number.NaN;
+}
+
+/** As the study counts it: mean costs, whatever the scores. */
+export function paybackOver(pairs: StudyPair[], searches = 1, cost: "costUsd" | "recordedUsd" = "costUsd"): BreakEven {
+  const meanCost = (side: "frontier" | "adapted"): number | null => meanOfKnown(pairs.map((pair) => pair[side][cost]));
+  return breakEven({ searchUsd: searches * searchUsd, frontier: meanCost("frontier"), small: meanCost("adapted") });
 }
 
 function trialInterval(scores: number[]): Interval {
@@ -137,11 +143,7 @@ export async function loadStudy(
     capability: Object.fromEntries(models.map(({ model, capability_index }) => [model, capability_index])),
     templates: templateRows(tables),
     census: adaptations.map(({ failure_modes, strategies }) => ({ modes: failure_modes, strategies })),
-    payback: {
-      searchUsd,
-      adaptedUsd: meanOf(pairs, ({ adapted }) => adapted.costUsd),
-      frontierUsd: meanOf(pairs, ({ frontier }) => frontier.costUsd),
-    },
+    payback: paybackOver(pairs),
   };
   return present(study, () => [
     { heading: "Better Harnesses, Smaller Models: published by Yang, Zhao, Wu and Kästner (arXiv:2607.08938)" },
