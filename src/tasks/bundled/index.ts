@@ -1,11 +1,14 @@
+import { anomalyDetection } from "./anomaly-detection/index.js";
+import { attendanceAudit } from "./attendance-audit/index.js";
 import { budgetApproval } from "./budget-approval/index.js";
 import type { BundledTask } from "./shared/blueprint.js";
+import { stockAlert } from "./stock-alert/index.js";
 
 export type { BundledTask, BundledTaskOptions, TaskSize } from "./shared/blueprint.js";
 
-export const tasks = { budgetApproval };
+export const tasks = { attendanceAudit, budgetApproval, stockAlert, anomalyDetection };
 
 /** The same factories by the names that the command takes. Each has a `description` and `maxTemplates`. */
-export const bundledTasks: Record<string, BundledTask> = {
-  "budget-approval": budgetApproval,
-};
+export const bundledTasks: Record<string, BundledTask> = Object.fromEntries(
+  Object.values(tasks).map((task) => [task.taskName, task]),
+);

@@ -41,6 +41,7 @@ export interface Blueprint<Data> {
 
 export interface BundledTask {
   (options?: BundledTaskOptions): Task;
+  taskName: string;
   description: string;
   maxTemplates: number;
 }
@@ -65,7 +66,7 @@ export function bundle<Data>(blueprint: Blueprint<Data>): BundledTask {
     };
     return task;
   };
-  return Object.assign(create, { description, maxTemplates });
+  return Object.assign(create, { taskName: name, description, maxTemplates });
 }
 
 function checkCount(task: string, option: string, count: number, most: number): void {
