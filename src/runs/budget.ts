@@ -33,6 +33,10 @@ export function knownUsd({ usd, unpricedTokens }: Charge): number | null {
   return unpricedTokens ? null : usd;
 }
 
+export function dollars(usd: number | null): string {
+  return usd === null ? "cost unknown" : `$${usd >= 1 ? usd.toFixed(2) : cellText(usd)}`;
+}
+
 /** The most that a call can use, and at what price. */
 export interface Quote extends Pick<Model, "name" | "price"> {
   inputTokens: number;

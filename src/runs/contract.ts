@@ -47,6 +47,12 @@ export interface Episode extends Omit<Trajectory, "steps" | "tools"> {
   turns: number;
   /** The longest prompt. */
   peakInputTokens?: number;
+  /** The distinct replies that it used, a judge's included: what running it alone would have paid for. */
+  modelCalls: number;
+  /** Calls to the tool that brings back a removed result. */
+  recalls?: number;
+  /** The mean size of its calls to the tools that write or edit a file. */
+  editCharacters?: number;
 }
 
 export interface Note extends JsonObject {
@@ -63,6 +69,8 @@ export interface Run {
    * keeping all that was paid for.
    */
   play(jobs: Job[]): Promise<Episode[]>;
+  /** Each job's episode where the journal holds one, as after `BudgetSpent`. Nothing is run. */
+  recorded(jobs: Job[]): (Episode | undefined)[];
   trajectory(episode: Episode): Promise<Trajectory>;
   /** The model with its calls journalled and budgeted. Equal requests under one `scope` share a reply. */
   meter(model: Model, scope: string): Model;

@@ -7,6 +7,7 @@ import type { Trajectory } from "../trajectory/record.js";
 import type { Charge } from "./budget.js";
 import type { Episode, Note } from "./contract.js";
 import { LineFile, type Log, memoryLog, type Place } from "./lines.js";
+import { episodeOf } from "./measures.js";
 
 /** A paid call. One that a dead worker took with it has no reply. */
 export interface ReplyLine {
@@ -53,7 +54,8 @@ export type Files = { [Name in keyof Lines]: LineFile<Lines[Name]> };
 // A schema would double the time to open a long run, and only this program writes these lines.
 const shapes: { [Name in keyof Lines]: (line: Lines[Name]) => boolean } = {
   replies: (line) => isObject(line.charge) && isObject(line.spent),
-  trajectories: (line) => Array.isArray(line.steps) && line.steps.every(isObject) && Array.isArray(line.replies),
+  trajectories: (line) =>
+    Array.isArray(line.steps) && line.steps.every((step) => Array.isArray(step?.calls)) && Array.isArray(line.replies),
   index: (line) => isObject(line.episode) && Array.isArray(line.replies) && line.at >= 0 && line.bytes > 0,
   setups: (line) => isObject(line.task) && isObject(line.model) && Array.isArray(line.harness?.components),
   notes: (line) => typeof line.type === "string",
@@ -91,11 +93,8 @@ export function trajectoryOf({
 }
 
 export function indexLineOf(line: TrajectoryLine, place: Place): IndexLine {
-  const { harnessLab: _, setup, replies, steps, tools: _tools, ...rest } = line;
-  const turns = steps.filter((step) => step.role === "agent");
-  const peak = turns.reduce((most, step) => Math.max(most, step.usage?.inputTokens ?? 0), 0);
-  const episode = { ...rest, turns: turns.length, ...(peak && { peakInputTokens: peak }) } as Episode;
-  return { ...place, setup, replies, episode };
+  const { setup, replies } = line;
+  return { ...place, setup, replies, episode: episodeOf(trajectoryOf(line), replies.length) };
 }
 
 /**

@@ -1,5 +1,14 @@
+export type { Selection } from "./batch.js";
 export type { Budget, Episode, Job, Note, Run, RunOptions, Spend } from "./contract.js";
 export { BudgetSpent } from "./contract.js";
+export { type EvaluateOptions, type Evaluation, evaluate } from "./evaluate.js";
+export { type AblateOptions, ablate, planAblation, readAblation } from "./grid/ablate.js";
+export type { Dials } from "./grid/design.js";
+export type { Change, Effect } from "./grid/effects.js";
+export type { AblationPlan } from "./grid/plan.js";
+export type { Ablation, Setting } from "./grid/result.js";
 export { openRun } from "./open.js";
+export { runWorker, type WorkerOptions } from "./queue/worker.js";
 export { type RecordedRun, readRun } from "./read.js";
 export { type Shares, type Splits, splitInstances } from "./split.js";
+export { type Verification, type VerifyOptions, verify } from "./verify.js";

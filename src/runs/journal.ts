@@ -1,4 +1,5 @@
 import { mkdirSync } from "node:fs";
+import { parseHarness } from "../agent/harness.js";
 import { UserError } from "../base/errors.js";
 import { canonical } from "../base/json.js";
 import type { Reply } from "../models/contract.js";
@@ -85,7 +86,7 @@ export class Journal {
     if (!this.setups.has(setup)) {
       const { name, settings, contextWindow, price } = job.model;
       const model = { name, settings, contextWindow, price };
-      this.logs.setups.append({ id: setup, task: describeTask(job.task), model, harness: job.harness });
+      this.logs.setups.append({ id: setup, task: describeTask(job.task), model, harness: parseHarness(job.harness) });
       this.setups.add(setup);
     }
     const line = { harnessLab: formatVersion, ...trajectory, setup, replies };

@@ -25,8 +25,8 @@ export function taskSettings(task: Task): JsonObject {
   return { ...describeTask(task), instances: `${instances.length} with hash ${contentHash(instances.sort())}` };
 }
 
-function remembered<Item extends object>(name: (item: Item) => string): (item: Item) => string {
-  const names = new WeakMap<Item, string>();
+export function remembered<Item extends object, Name>(name: (item: Item) => Name): (item: Item) => Name {
+  const names = new WeakMap<Item, Name>();
   return (item) => {
     if (!names.has(item)) names.set(item, name(item));
     return names.get(item)!;

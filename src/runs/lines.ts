@@ -49,7 +49,7 @@ export function cannotWrite(path: string, cause: unknown): UserError {
 export class LineFile<Entry> implements Log<Entry> {
   /** Where the last whole line ends. */
   size: number;
-  private readonly descriptor?: number;
+  private descriptor?: number;
   private readonly unpacked: Buffer = Buffer.alloc(0);
 
   constructor(
@@ -114,6 +114,8 @@ export class LineFile<Entry> implements Log<Entry> {
     if (this.descriptor === undefined) return;
     if (this.mode === "write") fsyncSync(this.descriptor);
     closeSync(this.descriptor);
+    // Later use must fail, and not reach whichever file gets this number next.
+    this.descriptor = -1;
   }
 
   private slice(at: number, bytes: number): Buffer {

@@ -3,10 +3,9 @@ import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { parseWith } from "../base/errors.js";
 import { currentHost } from "../base/host.js";
-import { cellText } from "../base/render.js";
 import type { Model } from "../models/contract.js";
 import type { Trajectory } from "../trajectory/record.js";
-import { addCharge, knownUsd, Ledger, noCharge, spendOf } from "./budget.js";
+import { addCharge, dollars, knownUsd, Ledger, noCharge, spendOf } from "./budget.js";
 import type { Budget, Episode, Job, Note, Run, RunOptions, Spend } from "./contract.js";
 import { journalExchange } from "./exchange.js";
 import type { IndexLine } from "./files.js";
@@ -14,25 +13,32 @@ import type { Header } from "./header.js";
 import { Journal } from "./journal.js";
 import { type JobKeys, jobKeyer } from "./keys.js";
 import { Lane } from "./lane.js";
-import { type Exchange, metered, type Player, playEpisode } from "./play.js";
-
-/** Where episodes run. */
-export interface Crew {
-  play: Player;
-  /** How many episodes to have under way, where the crew and not the model decides. */
-  concurrency?: number;
-  close?(): Promise<void>;
-}
+import { type Crew, type Exchange, metered, playEpisode } from "./play.js";
+import { queueCrew } from "./queue/crew.js";
 
 const concurrencySchema = z.int().min(1).optional();
 
-/** Opens a run for writing, new or resumed. Without `dir` it lives in memory. */
-export async function openRun(options: RunOptions & Header): Promise<Run> {
+/**
+ * Opens a run for writing, new or resumed. Without `dir` it lives in memory. The prices of `models` are checked first,
+ * so that a refusal leaves no folder bound to settings that the remedy would change.
+ */
+export async function openRun(options: RunOptions & Header, models: Model[] = []): Promise<Run> {
   parseWith(concurrencySchema, options.concurrency, "The concurrency");
   const ledger = new Ledger(options.budget ?? {});
-  const journal = options.dir === undefined ? new Journal() : await Journal.open(options.dir, options);
-  ledger.spent = journal.spentBefore;
-  return new OpenRun(journal, ledger, { play: playEpisode }, options);
+  for (const model of models) ledger.checkPrice(model);
+  const crew: Crew = options.queue === undefined ? { play: playEpisode } : await queueCrew(options.queue, options);
+  try {
+    const journal = options.dir === undefined ? new Journal() : await Journal.open(options.dir, options);
+    ledger.spent = journal.spentBefore;
+    return new OpenRun(journal, ledger, crew, options);
+  } catch (error) {
+    await crew.close?.();
+    throw error;
+  }
+}
+
+function episodeFor({ split }: Job, { episode }: IndexLine): Episode {
+  return { ...episode, ...(split && { split }) };
 }
 
 class OpenRun implements Run {
@@ -83,14 +89,17 @@ class OpenRun implements Run {
     this.signal.throwIfAborted();
     if (faults.length) throw faults[0];
     for (const { replies } of lines) for (const key of replies) this.use(key);
-    return lines.map(({ episode }, position) => {
-      const { split } = jobs[position]!;
-      return { ...episode, ...(split && { split }) };
+    return lines.map((line, position) => episodeFor(jobs[position]!, line));
+  }
+
+  recorded(jobs: Job[]): (Episode | undefined)[] {
+    return jobs.map((job) => {
+      const line = this.journal.episodes.get(this.keysOf(job).episode);
+      return line && episodeFor(job, line);
     });
   }
 
   async trajectory({ id }: Episode): Promise<Trajectory> {
-    this.closing.signal.throwIfAborted();
     return this.journal.trajectory(id);
   }
 
@@ -106,7 +115,6 @@ class OpenRun implements Run {
   }
 
   note(note: Note): void {
-    this.closing.signal.throwIfAborted();
     this.journal.addNote(note);
   }
 
@@ -134,13 +142,13 @@ class OpenRun implements Run {
     if (this.closing.signal.aborted) return;
     this.closing.abort(new Error("The run is closed."));
     await Promise.allSettled(this.playing.values());
-    this.journal.close();
     await this.crew.close?.();
+    this.journal.close();
   }
 
   private lane({ name, concurrency }: Model): Lane {
     if (!this.lanes.has(name)) {
-      this.lanes.set(name, new Lane(this.crew.concurrency ?? this.options.concurrency ?? concurrency ?? 4));
+      this.lanes.set(name, new Lane(this.options.concurrency ?? this.crew.concurrency ?? concurrency ?? 4));
     }
     return this.lanes.get(name)!;
   }
@@ -181,7 +189,7 @@ class OpenRun implements Run {
 
   private report(done: number, total: number): void {
     const usd = this.spentUsd();
-    const spent = usd ? `$${cellText(usd)} spent` : `${this.ledger.spent.calls} model calls`;
+    const spent = usd ? `${dollars(usd)} spent` : `${this.ledger.spent.calls} model calls`;
     this.onProgress({ label: `${done} of ${total} episodes, ${spent}`, fraction: done / total });
   }
 }

@@ -11,6 +11,14 @@ export type Exchange = (key: string, quote: Quote, call: () => Promise<Reply>) =
 /** Runs an episode, here or on a worker. */
 export type Player = (job: Job, keys: JobKeys, exchange: Exchange, signal: AbortSignal) => Promise<Trajectory>;
 
+/** Where episodes run. */
+export interface Crew {
+  play: Player;
+  /** How many episodes to have under way, in place of the model's own number. */
+  concurrency?: number;
+  close?(): Promise<void>;
+}
+
 export function metered(model: Model, scope: string, exchange: Exchange, runSignal: AbortSignal): Model {
   const fingerprint = requestKeyer(model, scope);
   return {
