@@ -73,7 +73,7 @@ export function scaleFor(field: "x" | "y", axis: Axis, values: number[], length:
         labelExpr: `format(datum.value, '${Math.max(...domain.map(Math.abs)) >= 1e4 ? "~s" : ",~r"}')`,
         labelOverlap: "greedy",
         labelSeparation: 4,
-        labelFlush: field === "x" && 9,
+        ...(field === "x" && { labelFlush: false, labelBound: 1 }),
         ...style,
       },
     },

@@ -104,7 +104,7 @@ export function bands({ x, bands, bars, zero, ...caption }: Bands, options: Figu
       ...layerOf(zero ? [{ x: 0 }] : [], { type: "rule", color: muted }, { x: scale.channel }),
       ...layerOf(
         bars ? values : [],
-        { type: "bar", height: pitch - 1, yOffset },
+        { type: "bar", height: pitch - 1, fillOpacity: spread.length ? 0.65 : 1, yOffset },
         { x: { ...scale.channel, stack: null }, x2: { datum: 0 }, y, color },
       ),
       ...layerOf(

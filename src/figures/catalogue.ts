@@ -1,5 +1,6 @@
 export { cascade, costVsScore } from "./costs.js";
 export { sideBySide } from "./figure.js";
+export { ablationGrid } from "./grid.js";
 export { lineage } from "./lineage.js";
 export { census, prevalence } from "./modes.js";
 export { cumulativeCost } from "./payback.js";

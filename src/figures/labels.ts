@@ -71,6 +71,8 @@ interface Option {
 function optionsFor(label: Spot & Size, anchors: Spot[], plot: Size, { solid, lines }: Obstacles): Option[] {
   return distances.flatMap((reach) =>
     angles.flatMap((angle, rank): Option[] => {
+      // An upright leader would pass for an error bar.
+      if (reach >= leaderFrom && angle % 180 === 90) return [];
       const [cos, sin] = [Math.cos((angle * Math.PI) / 180), Math.sin((angle * Math.PI) / 180)];
       const edge = (direction: number): number => Math.max(-1, Math.min(1, direction * 1.5));
       const tip = { x: Math.round(cos * reach), y: Math.round(sin * reach) };
@@ -132,11 +134,14 @@ export function emptiestCorner(note: Size, plot: Size, { solid, lines }: Obstacl
   const [x, y] = [note.width / 2 + 6, note.height / 2 + 5];
   const corners = [
     { x: plot.width - x, y },
+    { x, y },
     { x: plot.width - x, y: plot.height - y },
     { x, y: plot.height - y },
-    { x, y },
-  ].map((centre) => boxAround(centre, note));
+  ];
   const covered = (box: Box): number =>
     3 * solid.filter((other) => overlap(box, other)).length + lines.filter((line) => crosses(line, box)).length;
-  return maxBy(corners, (box) => -covered(box))!;
+  const withMargin = { width: note.width + 30, height: note.height + 30 };
+  const crowding = (centre: Spot): number =>
+    10 * covered(boxAround(centre, note)) + covered(boxAround(centre, withMargin));
+  return boxAround(maxBy(corners, (centre) => -crowding(centre))!, note);
 }

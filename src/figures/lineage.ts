@@ -7,6 +7,7 @@ import { faint, ink, legendFor, muted, seriesEncoding, smallFont } from "./theme
 import { percent } from "./values.js";
 
 const rowHeight = 16;
+const treeLeft = 112;
 /** Past this many candidates, dropped ones without children are left out. */
 const mostRows = 40;
 
@@ -29,12 +30,12 @@ export function lineage(data: Candidates, options: FigureOptions = {}): Figure {
     all.filter(({ id, outcome }) => all.length <= mostRows || outcome !== "dropped" || parents.has(id)),
   );
   const width = widthOf(options, "double");
-  const indent = Math.min(16, (width * 0.3) / Math.max(1, ...rows.map(({ depth }) => depth)));
+  const indent = Math.min(16, ((width - treeLeft) * 0.35) / Math.max(1, ...rows.map(({ depth }) => depth)));
   const nodes = rows.map(({ id, index, parents, outcome, reason, score, instances, depth }, position) => ({
     id,
     parents,
     series: outcome,
-    x: 6 + depth * indent,
+    x: treeLeft + depth * indent,
     y: (position + 1.5) * rowHeight,
     text: `#${index}  ${reason.replace(/\s+/g, " ")}`,
     score: score === null ? "–" : percent(score, `The score of candidate ${index}`).estimate.toFixed(1),
@@ -51,8 +52,8 @@ export function lineage(data: Candidates, options: FigureOptions = {}): Figure {
     }),
   );
   const columns = [
-    { field: "score", title: "Score (%)", right: width - 60 },
-    { field: "instances", title: "Instances", right: width },
+    { field: "score", title: "Score (%)", right: 44 },
+    { field: "instances", title: "Instances", right: 96 },
   ];
   const pixels = (field: string): Spec => ({ field, type: "quantitative", scale: null });
   const shade = { expr: `datum.series === 'dropped' ? '${muted}' : '${ink}'` };
@@ -65,7 +66,7 @@ export function lineage(data: Candidates, options: FigureOptions = {}): Figure {
     ...layerOf(nodes, { type: "point" }, seriesEncoding(series, legendFor(series, width))),
     ...layerOf(
       nodes,
-      { type: "text", align: "left", dx: 9, color: shade, limit: { expr: `${width - 105} - datum.x` } },
+      { type: "text", align: "left", dx: 9, color: shade, limit: { expr: `${width - 10} - datum.x` } },
       { text: { field: "text" } },
     ),
     ...columns.flatMap(({ field, title, right }) => [

@@ -65,7 +65,7 @@ export function resultsOf(data: Results): Result[] {
   return rows.map((row) => ({ ...row, score: percent(row.score, `The score of ${row.model} on ${row.task}`) }));
 }
 
-export function missingRemark(rows: { missing?: number }[]): string | undefined {
+export function missingRemark(rows: readonly { missing?: number }[]): string | undefined {
   const missing = rows.reduce((total, row) => total + (row.missing ?? 0), 0);
   return missing ? `Episodes left out for an outage: ${missing}.` : undefined;
 }
