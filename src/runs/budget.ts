@@ -84,6 +84,8 @@ export class Ledger {
   private longestMinutes?: number;
   /** Above 1 once a server has charged more than a call's quote, as when it ignores the output limit. */
   private overrun = 1;
+  /** A server may state what each call cost although its price is unknown. This is the most it has charged a token. */
+  private statedRate = 1e-15;
 
   constructor(
     budget: Budget,
@@ -126,6 +128,7 @@ export class Ledger {
     this.longestMinutes = Math.max(this.longestMinutes ?? 0, charge.minutes);
     const { usd, tokens } = highestCharge(quote, charge.minutes);
     this.overrun = Math.max(this.overrun, charge.tokens / tokens, usd ? charge.usd / usd : 0);
+    if (!quote.price && charge.tokens) this.statedRate = Math.max(this.statedRate, charge.usd / charge.tokens);
   }
 
   release(held: Charge): void {
@@ -135,7 +138,8 @@ export class Ledger {
 
   private highest(quote: Quote): Charge {
     const charge = highestCharge(quote, this.longestMinutes || 1e-9);
-    return { ...charge, usd: charge.usd * this.overrun, tokens: charge.tokens * this.overrun };
+    const usd = quote.price ? charge.usd : charge.tokens * this.statedRate;
+    return { ...charge, usd: usd * this.overrun, tokens: charge.tokens * this.overrun };
   }
 
   private room(measure: keyof Charge): number {

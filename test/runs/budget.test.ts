@@ -86,6 +86,7 @@ test("default settings cannot overspend, whether the price or the usage is known
     [{ usage: { ...usage, costUsd: 2 } }, { input: 1, output: 2 }, 10],
     [{ usage: {} }, { input: 1, output: 2 }, 10],
     [{ usage }, undefined, 10],
+    [{ usage: { ...usage, costUsd: 2 } }, undefined, 10],
   ] as const) {
     const model = scriptedModel(() => reply, { price });
     await expect((await open()).play(jobsOf(wordy, model))).rejects.toThrow("default cap");
