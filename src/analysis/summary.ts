@@ -167,7 +167,7 @@ class Tally {
     const groups = [...this.groups.values()];
     const all = merged(groups);
     const sequences = this.sample.map(({ tools }) => tools);
-    const sampling = { exact: this.sequences <= sampleSize || undefined };
+    const sampling = this.sequences > sampleSize ? { exact: false } : {};
     const result: Summary = {
       ...totalsOf(all),
       diversity: sequenceDiversity(sequences, sampling),

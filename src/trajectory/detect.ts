@@ -2,8 +2,9 @@ import { UserError } from "../base/errors.js";
 import { isObject, type Json, type JsonObject } from "../base/json.js";
 import { limits } from "../base/limits.js";
 import { object, objects } from "./fields.js";
-import { formats } from "./formats/all.js";
-import type { Draft, EventFormat, Format } from "./formats/format.js";
+import { type Format, formats } from "./formats/all.js";
+import type { Draft, EventFormat } from "./formats/format.js";
+import { readSpans, type Span } from "./formats/spans.js";
 import type { Entry } from "./json-file.js";
 
 export class NotALog extends UserError {
@@ -38,7 +39,7 @@ const envelopes = [
 
 /** A file is given up as no log once this many of its values are unknown and none is known. */
 const patience = 1000;
-/** A trace that has ended is read once this much text has passed without a span of it. */
+/** A trace that has its root span is read once this much text has passed without a span of it. */
 const quietCharacters = 16e6;
 
 /** Events that make up an episode only when all are in. */
@@ -48,15 +49,23 @@ interface Held {
   format?: EventFormat;
   /** Where the first value stands that no format knows. */
   strayLine?: number;
-  ended?: boolean;
-  seenAt?: number;
+}
+
+interface Trace {
+  spans: Span[];
+  line: number;
+  format: Format;
+  hasRoot: boolean;
+  /** How much of the file had passed at its latest span. */
+  seenAt: number;
 }
 
 /** Finds the episodes among one file's JSON values, and hands each to `found` as soon as it is whole. */
 export class Detector {
   private readonly loose: Held = { events: [], line: 1 };
-  private readonly traces = new Map<string, Held>();
-  private readonly readTraces = new Set<string>();
+  private readonly traces = new Map<string, Trace>();
+  private readonly closed = new Set<string>();
+  private last?: { keys: string[]; format: Format };
   private known = false;
   private unknown = 0;
   private characters = 0;
@@ -85,7 +94,7 @@ export class Detector {
   }
 
   finish(): void {
-    for (const trace of this.traces.values()) this.read(trace);
+    for (const trace of this.traces.values()) this.readTrace(trace);
     if (this.loose.format) this.read(this.loose);
     else if (this.loose.strayLine && !this.known) throw new NotALog(this.path);
     else if (this.loose.strayLine) {
@@ -101,16 +110,28 @@ export class Detector {
     else if (!isObject(value)) {
       if (value !== null) this.stray(held, line);
     } else {
-      const format = formats.find((candidate) => candidate.matches(value));
+      const format = this.formatOf(value);
       if (format) this.known = true;
       if (!format) this.visitUnknown(value, line, held, depth);
-      else if ("read" in format) this.emit(format.read(value, this.name), format, line);
-      else if (format.trace) this.addToTrace(value, line, format, format.trace);
+      else if ("read" in format) this.emit(() => format.read(value, this.name), format, line);
+      else if ("readSpan" in format) this.addSpan(format.readSpan(value), line, format);
       else {
         if (!held.format || formats.indexOf(format) < formats.indexOf(held.format)) held.format = format;
         held.events.push(value);
       }
     }
+  }
+
+  /** Trying every format would take as long as parsing a short line, and a file's records mostly have the same keys. */
+  private formatOf(value: JsonObject): Format | undefined {
+    const keys = Object.keys(value);
+    const { last } = this;
+    const alike = last?.keys.length === keys.length && last.keys.every((key, index) => key === keys[index]);
+    if (alike && last.format.matches(value)) return last.format;
+    const format = formats.find((candidate) => candidate.matches(value));
+    // In a list of messages, one late message can tell a narrower format.
+    this.last = format && !("readEvents" in format) ? { keys, format } : undefined;
+    return format;
   }
 
   /** A list of events is an episode of its own. */
@@ -141,42 +162,44 @@ export class Detector {
     this.unknown++;
   }
 
-  private addToTrace(
-    event: JsonObject,
-    line: number,
-    format: EventFormat,
-    { idOf, ends }: NonNullable<EventFormat["trace"]>,
-  ): void {
-    const id = idOf(event);
-    if (this.readTraces.has(id))
-      throw new UserError(`Trace ${id} goes on long after its root span. Sort the file by trace.`);
-    const trace = this.traces.get(id) ?? { events: [], line, format };
-    this.traces.set(id, trace);
-    trace.events.push(event);
-    trace.ended ||= ends(event);
+  private addSpan(span: Span, line: number, format: Format): void {
+    let trace = this.traces.get(span.trace);
+    if (!trace) {
+      if (this.closed.has(span.trace))
+        throw new UserError(`Trace ${span.trace} goes on long after its root span. Sort the file by trace.`);
+      trace = { spans: [], line, format, hasRoot: false, seenAt: 0 };
+      this.traces.set(span.trace, trace);
+    }
+    trace.spans.push(span);
+    trace.hasRoot ||= !span.parent;
     trace.seenAt = this.characters;
   }
 
   private sweep(): void {
     for (const [id, trace] of this.traces) {
-      if (!trace.ended || trace.seenAt! > this.sweptAt) continue;
-      this.read(trace);
+      if (!trace.hasRoot || trace.seenAt > this.sweptAt) continue;
+      this.readTrace(trace);
       this.traces.delete(id);
-      this.readTraces.add(id);
+      this.closed.add(id);
     }
     this.sweptAt = this.characters;
   }
 
+  private readTrace({ spans, format, line }: Trace): void {
+    this.emit(() => readSpans(spans), format, line);
+  }
+
   private read({ events, format, line }: Held): void {
+    this.emit(() => format!.readEvents(events, this.name), format!, line);
+  }
+
+  private emit(read: () => Draft | Draft[], format: Format, line: number): void {
     try {
-      this.emit(format!.readEvents(events, this.name), format!, line);
+      const drafts = read();
+      if (Array.isArray(drafts)) for (const draft of drafts) this.found(draft, format, line);
+      else this.found(drafts, format, line);
     } catch (error) {
       throw placed(error, `${this.path} line ${line}`);
     }
-  }
-
-  private emit(drafts: Draft | Draft[], format: Format, line: number): void {
-    if (Array.isArray(drafts)) for (const draft of drafts) this.found(draft, format, line);
-    else this.found(drafts, format, line);
   }
 }

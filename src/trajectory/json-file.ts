@@ -35,8 +35,8 @@ function tooLarge(what: string): UserError {
 }
 
 async function* chunksOf(path: string): AsyncGenerator<Buffer> {
-  const file = createReadStream(path, { highWaterMark: 2 ** 18 });
-  const stream: Readable = /\.gz$/i.test(path) ? pipeline(file, createGunzip({ chunkSize: 2 ** 18 }), () => {}) : file;
+  const file = createReadStream(path);
+  const stream: Readable = /\.gz$/i.test(path) ? pipeline(file, createGunzip({ chunkSize: 2 ** 16 }), () => {}) : file;
   try {
     yield* stream;
   } catch (error) {

@@ -47,7 +47,8 @@ function completed(draft: Draft, id: string, source: NonNullable<Trajectory["sou
           `A tool's result is over the limit of ${limits.toolResultCharacters} characters. Shorten it.`,
         );
       }
-      checkNesting(call.arguments, "A call's arguments");
+      if (typeof call.arguments === "string") continue;
+      for (const key in call.arguments) checkNesting(call.arguments[key], "A call's argument");
     }
   }
   checkNesting(draft.meta, "An episode's description");

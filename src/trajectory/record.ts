@@ -59,7 +59,10 @@ export interface Trajectory {
 }
 
 export function callsOf(trajectory: Trajectory): ToolCall[] {
-  return trajectory.steps.flatMap((step) => step.calls);
+  // Several times as fast as flatMap.
+  const calls: ToolCall[] = [];
+  for (const step of trajectory.steps) for (const call of step.calls) calls.push(call);
+  return calls;
 }
 
 /** The request that opened the episode. */

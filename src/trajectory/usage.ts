@@ -32,5 +32,6 @@ export function usageOf(raw: Field, cost?: Field): Usage | undefined {
 
 /** The episode's usage: each total that the log states, and the steps' sum for the others. */
 export function episodeUsage(steps: Step[], stated?: Usage): Usage {
-  return Object.assign(totalUsage(steps.map((step) => step.usage)), stated && totalUsage([stated]));
+  const summed = steps.some((step) => step.usage) ? totalUsage(steps.map((step) => step.usage)) : {};
+  return stated ? Object.assign(summed, totalUsage([stated])) : summed;
 }

@@ -20,11 +20,7 @@ export interface EventFormat {
   name: string;
   matches(event: JsonObject): boolean;
   readEvents(events: JsonObject[], name: string): Draft | Draft[];
-  /** Where a file interleaves many episodes: the one that an event belongs to, and whether the event is its last. */
-  trace?: { idOf(event: JsonObject): string; ends(event: JsonObject): boolean };
 }
-
-export type Format = RecordFormat | EventFormat;
 
 const stops: [RegExp, StopReason][] = [
   [/context.?(window|length|limit)|exit_context|overflow/i, "overflow"],

@@ -2,8 +2,8 @@ import { isObject, type JsonObject } from "../../base/json.js";
 import type { Usage } from "../../base/terms.js";
 import { amount, decoded, type Field, label, object, objects, timeOf } from "../fields.js";
 import { described } from "./described.js";
-import type { Draft, EventFormat, RecordFormat } from "./format.js";
-import { readSpans, type Span } from "./spans.js";
+import type { Draft, RecordFormat } from "./format.js";
+import { readSpans, type Span, type SpanFormat } from "./spans.js";
 
 /** Langfuse's usage types do not overlap, and each one with "input" or "output" in its name counts as such. */
 function usageIn(observation: JsonObject): Usage {
@@ -25,14 +25,13 @@ function usageIn(observation: JsonObject): Usage {
 }
 
 const traceId = (observation: JsonObject): string | undefined => label(observation.traceId ?? observation.trace_id);
-const parentId = (observation: JsonObject): string | undefined =>
-  label(observation.parentObservationId ?? observation.parent_observation_id);
 
 function spanOf(observation: JsonObject): Span {
   const kind = observation.type === "GENERATION" ? "model" : observation.type === "TOOL" ? "tool" : "other";
   return {
+    trace: traceId(observation) ?? "",
     id: label(observation.id),
-    parent: parentId(observation),
+    parent: label(observation.parentObservationId ?? observation.parent_observation_id),
     kind,
     name: label(kind === "model" ? (observation.model ?? observation.provided_model_name) : observation.name),
     start: timeOf(observation.startTime ?? observation.start_time),
@@ -62,7 +61,7 @@ function readTrace(trace: JsonObject, observations: JsonObject[]): Draft[] {
     trial,
     score,
     feedback,
-    meta: { ...meta, trace: label(trace.id), session: label(trace.sessionId) },
+    meta: { ...meta, ...draft.meta, session: label(trace.sessionId) },
   }));
 }
 
@@ -80,10 +79,8 @@ export const langfuse: RecordFormat = {
 };
 
 /** An export of the observations table. */
-export const langfuseObservations: EventFormat = {
+export const langfuseObservations: SpanFormat = {
   name: "langfuse",
   matches: isObservation,
-  readEvents: (observations) =>
-    readTrace({ id: traceId(observations[0]!), name: observations[0]!.traceName }, observations),
-  trace: { idOf: (observation) => traceId(observation)!, ends: (observation) => !parentId(observation) },
+  readSpan: spanOf,
 };

@@ -7,7 +7,15 @@ import { roleOf, Transcript } from "../transcript.js";
 import { repliesOf } from "./chat.js";
 import type { Draft } from "./format.js";
 
+/** A format whose files interleave the spans of many traces. Each trace is an episode. */
+export interface SpanFormat {
+  name: string;
+  matches(record: JsonObject): boolean;
+  readSpan(record: JsonObject): Span;
+}
+
 export interface Span {
+  trace: string;
   id?: string;
   parent?: string;
   kind: "model" | "tool" | "other";
@@ -23,6 +31,9 @@ export interface Span {
   usage?: Usage;
   error?: string;
 }
+
+/** By id. A span without one is its own key. */
+type Spans = Map<string | Span | undefined, Span>;
 
 /** A span's input or output as messages, whether it holds those, a whole request or response, or plain text. */
 function messagesIn(field: Field, role: "user" | "assistant"): JsonObject[] {
@@ -42,11 +53,11 @@ function messagesIn(field: Field, role: "user" | "assistant"): JsonObject[] {
 }
 
 /** Wrappers repeat their children's usage, so only the innermost spans that have `quality` count. */
-function innermost(spans: Span[], parents: Map<string | undefined, Span>, quality: (span: Span) => boolean): Set<Span> {
+function innermost(spans: Span[], byId: Spans, quality: (span: Span) => boolean): Set<Span> {
   const outer = new Set<Span>();
   const found = spans.filter(quality);
   for (const span of found) {
-    for (let above = parents.get(span.parent); above && !outer.has(above); above = parents.get(above.parent))
+    for (let above = byId.get(span.parent); above && !outer.has(above); above = byId.get(above.parent))
       outer.add(above);
   }
   return new Set(found.filter((span) => !outer.has(span)));
@@ -55,12 +66,11 @@ function innermost(spans: Span[], parents: Map<string | undefined, Span>, qualit
 /** The episode in one trace's spans, or none if it called no model and no tool. */
 export function readSpans(unordered: Span[]): Draft[] {
   // An exporter that retries sends a span twice.
-  const spans = [...new Map(unordered.map((span) => [span.id ?? span, span])).values()].sort(
-    (a, b) => (a.start ?? 0) - (b.start ?? 0),
-  );
-  const parents = new Map(spans.flatMap((span) => (span.id ? [[span.id as string | undefined, span] as const] : [])));
-  const paid = innermost(spans, parents, ({ usage }) => (usage?.inputTokens ?? usage?.outputTokens) !== undefined);
-  const replies = innermost(spans, parents, ({ kind }) => kind === "model");
+  const byId: Spans = new Map();
+  for (const span of unordered) byId.set(span.id ?? span, span);
+  const spans = [...byId.values()].sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
+  const paid = innermost(spans, byId, ({ usage }) => (usage?.inputTokens ?? usage?.outputTokens) !== undefined);
+  const replies = innermost(spans, byId, ({ kind }) => kind === "model");
   const toolsTraced = spans.some(({ kind }) => kind === "tool");
   if (!toolsTraced && !replies.size && !paid.size) return [];
 
@@ -80,7 +90,7 @@ export function readSpans(unordered: Span[]): Draft[] {
         call.result = textOf(quoted ? decoded(span.output) : span.output) || span.error || "";
       if (span.error) call.isError = true;
     } else if (replies.has(span)) {
-      const wrapper = parents.get(span.parent)?.kind === "model" ? parents.get(span.parent) : undefined;
+      const wrapper = byId.get(span.parent)?.kind === "model" ? byId.get(span.parent) : undefined;
       addRequest(transcript, messagesIn(span.input ?? wrapper?.input, "user"), heard);
       const step = transcript.say("agent", "");
       const reply = new Transcript();
@@ -106,12 +116,13 @@ export function readSpans(unordered: Span[]): Draft[] {
       usage: totalUsage([...paid].map((span) => span.usage)),
       seconds: lasted(spans[0]?.start, end),
       stop: spans.some((span) => span.error && !span.parent) ? "error" : undefined,
+      meta: { trace: spans[0]?.trace },
     },
   ];
 }
 
 function lasted(start: number | undefined, end: number | undefined): number | undefined {
-  return start && end ? Number((end - start).toFixed(6)) : undefined;
+  return start && end ? Math.round((end - start) * 1e6) / 1e6 : undefined;
 }
 
 /** Each request repeats the history, so only new prompts are kept, and the results of calls that still lack one. */
@@ -119,7 +130,8 @@ function addRequest(transcript: Transcript, messages: JsonObject[], heard: Set<s
   const answer = (id: Field, result: string): void => {
     if (transcript.open(label(id))) transcript.answer(id, result);
   };
-  const request = new Transcript(answer);
+  // LangChain lists the tools on offer as tool messages without an id.
+  const request = new Transcript((id, result) => id && answer(id, result));
   for (const message of messages) request.addItem(message);
   for (const { role, text, calls } of request.steps) {
     if (role !== "agent" && text && !heard.has(text)) transcript.say(role, text);
