@@ -8,7 +8,21 @@ export function addPaperCommands(program: Command): void {
     .option("--data <dir>", "a changed copy of data/study")
     .option("--json", "print JSON")
     .action(async (ids: string[], options: { data?: string; json?: boolean }) => {
-      const { claims, loadStudy } = await import("../paper/index.js");
+      const [{ claims }, { loadStudy }] = await Promise.all([
+        import("../paper/claims.js"),
+        import("../paper/study.js"),
+      ]);
       print(claims(await loadStudy(options.data), ...ids), options);
+    });
+
+  program
+    .command("figures [runs...]")
+    .description("save every figure and table of the runs in these folders")
+    .option("--study", "draw the published study too")
+    .option("--out <dir>", "where to save them", "figures")
+    .option("--json", "print JSON")
+    .action(async (runs: string[], options: { study?: boolean; out: string; json?: boolean }) => {
+      const { saveFigures } = await import("../paper/folder.js");
+      print(await saveFigures({ ...options, runs }), options);
     });
 }

@@ -1,11 +1,11 @@
+export { ablationEffects, ablationGrid } from "./ablation.js";
 export { cascade, costVsScore } from "./costs.js";
 export { sideBySide } from "./figure.js";
-export { ablationGrid } from "./grid.js";
 export { lineage } from "./lineage.js";
 export { census, prevalence } from "./modes.js";
 export { cumulativeCost } from "./payback.js";
 export { resultsTable } from "./results-table.js";
 export { attribution, gains, scores } from "./scores.js";
 export { pareto, searchProgress } from "./search.js";
-export { saveTable, tableText } from "./tables.js";
+export { saveTable, table, tableText } from "./tables.js";
 export { capabilityVsScore, diversityVsScore, templatesVsScore } from "./trends.js";

@@ -7,28 +7,29 @@ import { missingRemark } from "./results.js";
 import { ink, smallFont } from "./theme.js";
 import { type Estimate, nonEmpty, percent, refuseRepeats } from "./values.js";
 
-export interface GridCellRow {
+export interface GridRow {
   row: string;
   column: string;
   panel?: string;
   /** From 0 to 1. Null when it was not measured. */
   score: Estimate | null;
-  /** Gets an asterisk. */
-  significant?: boolean;
+
   missing?: number;
 }
 
-export interface GridFigureOptions extends FigureOptions {
+export interface GridOptions extends FigureOptions {
   columnTitle?: string;
   rowTitle?: string;
+  /** What the cells hold, where it is not the score. */
+  quantity?: string;
 }
 
 /** Lightness falls steadily with the score, so the shades survive greyscale. */
 const shades = ["#f4f8fb", "#8dc0e0", "#004f80"];
 const narrowestCell = 38;
 
-/** The score of each setting of two dials, with a panel for each task or model. */
-export function ablationGrid(data: readonly GridCellRow[], options: GridFigureOptions = {}): Figure {
+/** Shaded cells, each with its value over its interval. */
+export function grid(data: readonly GridRow[], options: GridOptions): Figure {
   const cells = nonEmpty(data, "rows of row, column and score", ["row", "column"]);
   refuseRepeats(cells.map(({ panel, row, column }) => [panel, row, column]));
   const [rows, columns] = [unique(cells.map(({ row }) => row)), unique(cells.map(({ column }) => column))];
@@ -38,12 +39,12 @@ export function ablationGrid(data: readonly GridCellRow[], options: GridFigureOp
 
   const draw = (panel: string | undefined, panelWidth: number, first: boolean): Spec => {
     const cellWidth = panelWidth / columns.length;
-    const values = panels.get(panel)!.map(({ row, column, score, significant }) => {
+    const values = panels.get(panel)!.map(({ row, column, score }) => {
       const place = { position: rows.indexOf(row), column: columns.indexOf(column) };
       if (score === null) return { ...place, score: null, text: "–", range: "" };
       const { estimate, low, high } = percent(score, `The score of ${row}, ${column}`);
       const range = low < high && cellWidth >= narrowestCell ? `${low.toFixed(0)}–${high.toFixed(0)}` : "";
-      return { ...place, score: estimate, text: `${estimate.toFixed(0)}${significant ? "*" : ""}`, range };
+      return { ...place, score: estimate, text: estimate.toFixed(0), range };
     });
     const labels = columns.map((name) => wrap(name, cellWidth - 4).map((line) => shorten(line, cellWidth - 2)));
     const x = {
@@ -87,8 +88,8 @@ export function ablationGrid(data: readonly GridCellRow[], options: GridFigureOp
     return { width: panelWidth, height: rows.length * 32, encoding: { x, y: { ...y, axis } }, layer };
   };
   const chart = panelGrid([...panels.keys()], width - gutter - titleRoom, draw, columns.length * narrowestCell);
-  const starred = cells.some(({ significant }) => significant) ? " * Differs significantly from the baseline." : "";
-  const description = `Score (%) of each setting, over its 95% interval.${starred}`;
+  const spread = cells.some(({ score }) => typeof score === "object" && score !== null);
+  const description = `${options.quantity ?? "Score"} (%) in each setting${spread ? ", with its 95% interval" : ""}.`;
   return figureOf(
     chart,
     { description, remark: `${description} ${missingRemark(cells) ?? ""}`.trim() },

@@ -1,7 +1,7 @@
 export * as figures from "./catalogue.js";
 export type { CascadeRow } from "./costs.js";
 export type { Figure, FigureOptions, Spec } from "./figure.js";
-export type { GridCellRow } from "./grid.js";
+export type { GridRow } from "./grid.js";
 export type { CensusRow, PrevalenceRow } from "./modes.js";
 export type { ResultRow } from "./results.js";
 export type { GainRow, WorthRow } from "./scores.js";

@@ -25,13 +25,17 @@ function sectionsIn(blocks: Block[]): Section[] {
   });
 }
 
-function plainSections(value: object): Section[] {
-  if (!Array.isArray(value)) return "columns" in value && "rows" in value ? [value as Table] : [];
-  const rows = value as Record<string, Cell>[];
-  const keys = unique(rows.flatMap((row) => Object.keys(row)));
+export function tableOf(given: readonly object[], chosen: string[] = []): Table {
+  const rows = given as Record<string, Cell>[];
+  const keys = chosen.length ? chosen : unique(rows.flatMap((row) => Object.keys(row)));
   const nested = keys.find((key) => rows.some((row) => typeof row[key] === "object" && row[key] !== null));
   if (nested) throw new UserError(`The column "${nested}" holds objects. Give each cell a number or text.`);
-  return keys.length ? [{ columns: keys.map((key) => ({ key })), rows }] : [];
+  return { columns: keys.map((key) => ({ key })), rows };
+}
+
+function plainSections(value: object): Section[] {
+  if (Array.isArray(value)) return value.length ? [tableOf(value)] : [];
+  return "columns" in value && "rows" in value ? [value as Table] : [];
 }
 
 export function sheetsOf(value: object): Sheet[] {

@@ -1,12 +1,13 @@
 import { UserError } from "../base/errors.js";
 import { unique } from "../base/lists.js";
 import { cellText } from "../base/render.js";
+import { present } from "../base/view.js";
 import { toCsv } from "./csv.js";
 import { saveAs } from "./files.js";
 import { toLatex } from "./latex.js";
-import { type Section, type Sheet, sheetsOf } from "./sheets.js";
+import { type Section, type Sheet, sheetsOf, tableOf } from "./sheets.js";
 
-function escapeMarkdown(text: string): string {
+export function escapeMarkdown(text: string): string {
   return text.replace(/[\s\p{Cc}]+/gu, " ").replace(/[\\`*_[\]<>|~$&#]/g, "\\$&");
 }
 
@@ -42,6 +43,12 @@ const writers = {
   csv: (sheets: Sheet[]): string => toCsv(stacked(sheets.flatMap(({ sections }) => sections))),
   tex: (sheets: Sheet[]): string => sheets.map(toLatex).join("\n\\medskip\n\n"),
 };
+
+/** Makes rows show themselves as a table, of all their fields or of the chosen ones. */
+export function table<Row extends object>(rows: readonly Row[], ...columns: (keyof Row & string)[]): Row[] {
+  const shown = tableOf(rows, columns);
+  return present([...rows], () => [{ table: shown }]);
+}
 
 /** The tables of any result that shows some, or of a list of rows, as Markdown, CSV or booktabs LaTeX. */
 export function tableText(result: object, format: "md" | "csv" | "tex"): string {

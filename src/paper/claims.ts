@@ -210,13 +210,13 @@ function censusClaims({ census }: Study): Claim[] {
 
 function view(all: Claim[]): Block[] {
   const columns = (...keys: string[]): Column[] => keys.map((key) => ({ key }));
-  const rows = all.map(({ alternatives, ...row }) => ({ ...row, agrees: row.agrees ? "yes" : "no" }));
+  const rows = all.map(({ alternatives, ...row }) => ({ ...row, "rounds to it": row.agrees ? "yes" : "no" }));
   const others = all.flatMap(({ id, published, alternatives }) =>
     alternatives.map((other) => ({ id, published, ...other })),
   );
   const blocks: Block[] = [
     { heading: "The claims of arXiv:2607.08938, recomputed from its tables" },
-    { table: { columns: columns("id", "published", "recomputed", "agrees", "method"), rows } },
+    { table: { columns: columns("id", "published", "recomputed", "rounds to it", "method"), rows } },
   ];
   if (!others.length) return blocks;
   const table = { columns: columns("id", "published", "value", "choice"), rows: others };

@@ -67,7 +67,6 @@ export const gallery: Record<string, (options?: FigureOptions) => Figure> = {
             row,
             column,
             score: r + c === 5 ? null : around(0.1 + 0.15 * r + 0.2 * c),
-            significant: r === 2 && c === 0,
           })),
         ),
       ),
