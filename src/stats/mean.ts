@@ -87,16 +87,16 @@ export function subtract(a: Interval, b: Interval): Interval {
   };
 }
 
-/**
- * A 95% interval for a mean cost, or a mean difference in cost. Costs have long tails and no known limit, so the next
- * one is taken to lie as far beyond the extreme as the extreme lies from the mean. `possible` can widen that.
- */
-export function costInterval(values: number[], possible: Range): Interval {
-  const centre = mean(values);
+/** The values' range, doubled about their mean: where the next one may fall when tails are long and have no limit. */
+export function stretchedRange(values: number[]): Range {
   const [least, most] = extent(values);
-  const likely = [least - stretch * (centre - least), most + stretch * (most - centre)] as const;
-  const range = [Math.min(likely[0], possible[0]), Math.max(likely[1], possible[1])] as const;
-  const { estimate, low, high } = inferMean(values, { likely, possible: range });
+  const centre = mean(values);
+  return [2 * least - centre, 2 * most - centre];
+}
+
+/** A 95% interval for a mean cost, or a mean difference in cost, which unseen failures could move within `possible`. */
+export function costInterval(values: number[], possible: Range): Interval {
+  const likely = stretchedRange(values);
+  const { estimate, low, high } = inferMean(values, { likely, possible: extent([...likely, ...possible]) });
   return { estimate, low, high };
 }
-const stretch = 0.5;
