@@ -2,8 +2,8 @@ import { groupBy, meanOfKnown } from "../base/lists.js";
 import { cellText } from "../base/render.js";
 import { type Block, present } from "../base/view.js";
 import type { Trajectory } from "../trajectory/record.js";
-import { checkGroupKeys, type GroupBy, type GroupKey, groupKeyOf, instanceKeyOf } from "./fields.js";
-import { defaultStep, type Sequence, type StepRule, stepSequence } from "./sequence.js";
+import { checkGroupKeys, checkLoaded, type GroupBy, type GroupKey, groupKeyOf, instanceKeyOf } from "./fields.js";
+import { defaultStep, hasWholeSequence, type Sequence, type StepRule, stepSequence } from "./sequence.js";
 import { type SamplingOptions, type Spread, spreadOf } from "./spread.js";
 
 export interface DiversityOptions extends SamplingOptions {
@@ -27,6 +27,8 @@ export interface Diversity extends Spread {
   /** What the other of "tool" and "program" gives. Absent when they name every call alike. */
   alternative?: { step: "tool" | "program"; diversity: number | null };
   acrossInstances: boolean;
+  /** Trajectories left out, because their calls were not recorded or an outage cut them short. */
+  leftOut: number;
   groups?: DiversityGroup[];
   note?: string;
 }
@@ -41,10 +43,19 @@ interface Outline {
 
 const stepNames = { tool: "tool name", program: "shell program", custom: "custom step" };
 
-function noteOn({ diversity, step, alternative, acrossInstances, samplingError }: Diversity): string | undefined {
-  if (diversity === null) return `Diversity needs two ${acrossInstances ? "instances" : "trajectories"} to compare.`;
+function noteOn({
+  diversity,
+  step,
+  alternative,
+  acrossInstances,
+  samplingError,
+  leftOut,
+}: Diversity): string | undefined {
   const remarks = [
-    alternative &&
+    diversity === null && `Diversity needs two ${acrossInstances ? "instances" : "trajectories"} to compare.`,
+    leftOut > 0 && `Left out for an outage or for want of recorded calls: ${leftOut}.`,
+    diversity !== null &&
+      alternative &&
       `Counted by ${stepNames[step]}. By ${stepNames[alternative.step]} it is ${cellText(alternative.diversity, 3)}.`,
     samplingError > 0 && `Estimated from a sample of the pairs, to within ${samplingError.toPrecision(1)}.`,
   ];
@@ -72,7 +83,7 @@ function view(result: Diversity): Block[] {
   ];
 }
 
-function measure(outlines: Outline[], options: DiversityOptions): Diversity {
+function measure(outlines: Outline[], leftOut: number, options: DiversityOptions): Diversity {
   const chosen = options.step ?? defaultStep(outlines.map(({ tools }) => tools));
   const step = typeof chosen === "function" ? "custom" : chosen;
   const describe = (members: Outline[], rule: Diversity["step"]): Omit<DiversityGroup, "group"> => {
@@ -83,7 +94,12 @@ function measure(outlines: Outline[], options: DiversityOptions): Diversity {
       meanSteps: meanOfKnown(sequences.map(({ length }) => length)),
     };
   };
-  const result: Diversity = { ...describe(outlines, step), step, acrossInstances: options.acrossInstances ?? false };
+  const result: Diversity = {
+    ...describe(outlines, step),
+    step,
+    acrossInstances: options.acrossInstances ?? false,
+    leftOut,
+  };
   if (step !== "custom" && outlines.some(({ tools, detailed }) => tools !== detailed)) {
     const other = step === "tool" ? "program" : "tool";
     result.alternative = { step: other, diversity: describe(outlines, other).diversity };
@@ -103,20 +119,26 @@ export function diversityTally(options: DiversityOptions = {}): {
   result(): Diversity;
 } {
   const outlines: Outline[] = [];
+  let leftOut = 0;
   return {
     add(trajectory: Trajectory): void {
+      if (!hasWholeSequence(trajectory)) {
+        leftOut++;
+        return;
+      }
       const tools = stepSequence(trajectory);
       const detailed = stepSequence(trajectory, options.step === "tool" ? "program" : (options.step ?? "program"));
       const alike = detailed.length === tools.length && detailed.every((name, index) => name === tools[index]);
       const group = groupKeyOf(trajectory, options.by ?? []);
       outlines.push({ tools, detailed: alike ? tools : detailed, instance: instanceKeyOf(trajectory), group });
     },
-    result: (): Diversity => measure(outlines, options),
+    result: (): Diversity => measure(outlines, leftOut, options),
   };
 }
 
 /** How much the trajectories differ: the mean, over all pairs, of the edit distance over the longer length. */
 export function diversity(trajectories: Iterable<Trajectory>, options: DiversityOptions = {}): Diversity {
+  checkLoaded(trajectories);
   const tally = diversityTally(options);
   for (const trajectory of trajectories) tally.add(trajectory);
   return tally.result();

@@ -1,5 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { canonical, isObject } from "../base/json.js";
+import { groupBy, unique } from "../base/lists.js";
 import type { Cell } from "../base/view.js";
 
 /** A field's name, several of them, or a function. A name may be a path such as `source.format`, or a key of `meta`. */
@@ -7,6 +8,11 @@ export type GroupBy<Item> = string | readonly string[] | ((item: Item) => Cell);
 
 /** The values that the members of one group share, by field. Null where a field is absent. */
 export type GroupKey = Record<string, Cell>;
+
+interface Named {
+  task?: string;
+  instance?: string | number;
+}
 
 function lookUp(holder: unknown, path: string): unknown {
   if (!isObject(holder)) return undefined;
@@ -31,6 +37,42 @@ export function checkGroupKeys(keys: GroupKey[]): void {
 }
 
 /** Tasks often number their instances alike, so an instance's name is unique only together with its task. */
-export function instanceKeyOf({ task, instance }: { task?: string; instance?: string | number }): string | undefined {
-  return instance === undefined ? undefined : JSON.stringify([task, String(instance)]);
+export function instanceKeyOf({ task, instance }: Named): string | undefined {
+  return instance === undefined || instance === null ? undefined : JSON.stringify([task, String(instance)]);
+}
+
+/**
+ * Names instances so that two sets of runs can be paired. The task is part of the name only where names would clash
+ * without it, since two logs of one job may spell its task differently, or not at all.
+ */
+export function instanceNamer(...sets: (readonly Named[])[]): (run: Named) => string | undefined {
+  const bare = ({ instance }: Named): string | undefined => instance?.toString();
+  const clash = sets.some((runs) => unique(runs.map(instanceKeyOf)).length > unique(runs.map(bare)).length);
+  return clash ? instanceKeyOf : bare;
+}
+
+/** Those of the fields in which the items differ. */
+export function varyingFields(items: readonly { meta?: object }[], fields: string[]): string[] {
+  return fields.filter((field) => unique(items.map((item) => groupKeyOf(item, field)[field])).length > 1);
+}
+
+/** The items by the values of their fields, under names such as "gpt-4o / generic". */
+export function namedGroups<Item extends { meta?: object }>(
+  items: readonly Item[],
+  by: GroupBy<Item>,
+): Map<string, Item[]> {
+  const keyed = items.map((item) => ({ item, key: groupKeyOf(item, by) }));
+  checkGroupKeys(keyed.map(({ key }) => key));
+  const nameOf = (key: GroupKey): string =>
+    Object.values(key)
+      .map((value) => value ?? "unknown")
+      .join(" / ") || "all";
+  const groups = groupBy(keyed, ({ key }) => nameOf(key));
+  return new Map([...groups].map(([name, members]) => [name, members.map(({ item }) => item)]));
+}
+
+/** A path or a promise in place of trajectories is an easy slip in a notebook. */
+export function checkLoaded(trajectories: unknown): void {
+  if (typeof trajectories === "object" && trajectories !== null && Symbol.iterator in trajectories) return;
+  throw new UserError("Expected a list of trajectories. Get one with await loadTrajectories(path).");
 }

@@ -1,5 +1,6 @@
 import { UserError } from "../base/errors.js";
-import { callsOf, type ToolCall, type Trajectory } from "../trajectory/record.js";
+import { clip } from "../base/render.js";
+import { callsAreKnown, callsOf, type ToolCall, type Trajectory } from "../trajectory/record.js";
 
 export type Sequence = readonly string[];
 
@@ -30,6 +31,11 @@ function programOf(call: ToolCall): string {
   return /^[^\s;&|<>)"']*/.exec(command)![0].split("/").at(-1) || call.name;
 }
 
+/** A results table records no calls, and an outage cuts them short. Neither says anything of the job. */
+export function hasWholeSequence(trajectory: Trajectory): boolean {
+  return callsAreKnown(trajectory) && trajectory.missing === undefined;
+}
+
 /** The trajectory's calls in order, one name each. */
 export function stepSequence(trajectory: Trajectory, step: StepRule = "tool"): string[] {
   const calls = callsOf(trajectory);
@@ -47,12 +53,12 @@ export function defaultStep(toolSequences: readonly Sequence[]): "tool" | "progr
   return working.length && working.every((name) => shellTool.test(name)) ? "program" : "tool";
 }
 
-/** Such as "search → read ×3 → submit". */
+/** Such as "search → read ×3 → submit", cut short when it is long. */
 export function sequenceText(sequence: Sequence): string {
   const starts = [...sequence.keys()].filter((index) => sequence[index] !== sequence[index - 1]);
   const runs = starts.map((start, run) => {
     const length = (starts[run + 1] ?? sequence.length) - start;
     return length > 1 ? `${sequence[start]} ×${length}` : sequence[start];
   });
-  return runs.join(" → ") || "(no calls)";
+  return clip(runs.join(" → "), 200) || "(no calls)";
 }

@@ -1,8 +1,8 @@
-import { extent, mean, sum } from "simple-statistics";
+import { max, mean, sum } from "simple-statistics";
 import { groupBy } from "../base/lists.js";
 import { seeded } from "../base/random.js";
 import { normalQuantile, tailShare } from "../stats/distributions.js";
-import { inferMean } from "../stats/mean.js";
+import { inferMean, stretchedRange } from "../stats/mean.js";
 import { distanceSums } from "./all-pairs.js";
 import type { Sequence } from "./sequence.js";
 
@@ -77,10 +77,13 @@ function jackknife(estimate: number, leftOut: number[]): { low: number; high: nu
   if (leftOut.length < 3) return { low: 0, high: 1 };
   const centre = mean(leftOut);
   const pseudo = leftOut.map((without) => estimate + (leftOut.length - 1) * (centre - without));
-  const [least, most] = extent(pseudo);
+  // A sample whose workflows happen to be evenly mixed shows too little of the spread below.
+  const [least, most] = [stretchedRange(pseudo)[0], max(pseudo)];
   // An unseen instance may be far from all others, which gives 2 - estimate. It cannot be close to them all.
-  const { low, high } = inferMean(pseudo, { possible: [least, Math.max(most, 2 - estimate)] });
-  return { low: Math.max(0, Math.min(estimate, low)), high: Math.min(1, high) };
+  const { low, high } = inferMean(pseudo, { likely: [least, most], possible: [least, Math.max(most, 2 - estimate)] });
+  // Even when all pairs are equally far apart, a few unseen ones may be alike.
+  const withUnseenPairs = estimate * tailShare ** (1 / pairsOf(leftOut.length));
+  return { low: Math.max(0, Math.min(withUnseenPairs, low)), high: Math.min(1, high) };
 }
 
 /** Diversity with its interval, in which the trials of one instance are one piece of evidence. */

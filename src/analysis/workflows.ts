@@ -2,11 +2,11 @@ import { mean } from "simple-statistics";
 import { UserError } from "../base/errors.js";
 import { groupBy, maxBy, meanOfKnown } from "../base/lists.js";
 import { seeded } from "../base/random.js";
-import { clip } from "../base/render.js";
 import { type Block, present } from "../base/view.js";
 import type { Trajectory } from "../trajectory/record.js";
 import { sequenceDistance } from "./distance.js";
-import { defaultStep, type Sequence, type StepRule, sequenceText, stepSequence } from "./sequence.js";
+import { checkLoaded } from "./fields.js";
+import { defaultStep, hasWholeSequence, type Sequence, type StepRule, sequenceText, stepSequence } from "./sequence.js";
 import { summedDistances } from "./spread.js";
 
 export interface WorkflowOptions {
@@ -90,13 +90,15 @@ function view({ workflows, trajectories }: Workflows): Block[] {
     { key: "steps" },
   ];
   const rows = workflows.map(({ members, steps, ...rest }) => {
-    return { ...rest, trajectories: members.length, steps: clip(sequenceText(steps), 200) };
+    return { ...rest, trajectories: members.length, steps: sequenceText(steps) };
   });
   return [{ heading: `Workflows in ${trajectories} trajectories` }, { table: { columns, rows } }];
 }
 
 /** Shows why a job is diverse, by clustering its trajectories around typical ones (k-medoids on edit distance). */
-export function workflows(trajectories: readonly Trajectory[], options: WorkflowOptions = {}): Workflows {
+export function workflows(logs: readonly Trajectory[], options: WorkflowOptions = {}): Workflows {
+  checkLoaded(logs);
+  const trajectories = logs.filter(hasWholeSequence);
   if (options.count !== undefined && !(Number.isInteger(options.count) && options.count > 0)) {
     throw new UserError("The count of workflows is a whole number, 1 or more.");
   }
