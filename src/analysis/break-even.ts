@@ -1,22 +1,20 @@
-import { extent, mean, sum } from "simple-statistics";
+import { extent, sum } from "simple-statistics";
 import { UserError } from "../base/errors.js";
-import { groupBy, meanOfKnown } from "../base/lists.js";
 import { cellText } from "../base/render.js";
-import type { Interval, Usage } from "../base/terms.js";
+import type { Interval } from "../base/terms.js";
 import { type Block, present } from "../base/view.js";
+import type { Price } from "../models/contract.js";
 import { costInterval, subtract } from "../stats/mean.js";
-import { checkScore, type Scored } from "../stats/scores.js";
-
-/** One run, such as a trajectory, an episode or a table's row. */
-export interface CostedRun extends Scored {
-  costUsd?: number | null;
-  usage?: Usage;
-  /** An outage's cost is that of part of a run, so it is left out. */
-  missing?: unknown;
-}
-
-/** Dollars a run: one number, with or without a mean score, or a list of runs, which also gives an interval. */
-export type Costs = number | null | Pick<CostedRun, "costUsd" | "score"> | readonly (CostedRun | number)[];
+import {
+  type Amount,
+  type CostSample,
+  type CostSide,
+  type Costs,
+  checkDollars,
+  costSideOf,
+  sampleCosts,
+  type Unit,
+} from "./costs.js";
 
 export interface BreakEvenOptions {
   /** What adapting cost. List every search that was paid for, also those whose harness was thrown away. */
@@ -25,20 +23,11 @@ export interface BreakEvenOptions {
   frontier: Costs;
   /** The small model with its adapted harness. */
   small: Costs;
+  /** Prices for the listed runs' tokens or hours, in place of the logged cost or the model's list price. */
+  frontierPrice?: Price;
+  smallPrice?: Price;
   /** What one failed run costs to put right. It needs scores on both sides. */
   failureUsd?: number;
-}
-
-/** "never" when there is no such number, and null when it is unknown. */
-export type Amount = number | "never" | null;
-
-export interface CostSide {
-  usdPerRun: number | null;
-  score: number | null;
-  /** Dollars for each whole point of score. */
-  usdPerSolved: Amount;
-  /** Runs left out for an outage or an unknown cost. */
-  missing: number;
 }
 
 export interface BreakEven {
@@ -58,54 +47,11 @@ export interface BreakEven {
   verdict: string;
 }
 
-/** One instance's means over its trials. */
-interface Unit {
-  usd: number;
-  score: number | null;
-}
-
-interface Side {
-  /** A run that names no instance is keyed by its position, and never paired. */
-  units: Map<string | number, Unit>;
-  missing: number;
-  /** A sample of runs, as against a stated mean. */
-  sampled: boolean;
-}
-
-function checkDollars(usd: number, what: string): number {
-  if (Number.isFinite(usd) && usd >= 0) return usd;
-  throw new UserError(`${what} is ${usd}. Give it in dollars, 0 or more.`);
-}
-
-function sideOf(costs: Costs): Side {
-  const given: readonly (CostedRun | number | null)[] = Array.isArray(costs) ? costs : [costs];
-  const known = given.flatMap((item, position) => {
-    const run = typeof item === "number" ? { costUsd: item } : (item ?? {});
-    const usd = run.costUsd ?? run.usage?.costUsd;
-    if (usd === undefined || typeof run.missing === "string") return [];
-    const instance = run.instance?.toString() ?? position;
-    return [{ instance, usd: checkDollars(usd, "A run's cost"), score: checkScore(run.score) }];
-  });
-  const units = [...groupBy(known, ({ instance }) => instance)].map(([instance, runs]): [string | number, Unit] => [
-    instance,
-    { usd: mean(runs.map(({ usd }) => usd)), score: meanOfKnown(runs.map(({ score }) => score)) },
-  ]);
-  return { units: new Map(units), missing: given.length - known.length, sampled: Array.isArray(costs) };
-}
-
-function keep(side: Side, isKept: (instance: string | number, unit: Unit) => boolean): Side {
+function keep(side: CostSample, isKept: (instance: string | number, unit: Unit) => boolean): CostSample {
   return { ...side, units: new Map([...side.units].filter(([instance, unit]) => isKept(instance, unit))) };
 }
 
-function describe({ units, missing }: Side): CostSide {
-  const usdPerRun = meanOfKnown([...units.values()].map(({ usd }) => usd));
-  const scored = [...units.values()].filter(({ score }) => score !== null);
-  const score = meanOfKnown(scored.map((unit) => unit.score));
-  const usdPerSolved = score === null ? null : score === 0 ? "never" : mean(scored.map(({ usd }) => usd)) / score;
-  return { usdPerRun, score, usdPerSolved, missing };
-}
-
-function savingOf(frontier: Side, small: Side, paired: boolean, failureUsd: number): Interval {
+function savingOf(frontier: CostSample, small: CostSample, paired: boolean, failureUsd: number): Interval {
   const full = ({ usd, score }: Unit): number => usd + failureUsd * (1 - (score ?? 1));
   if (paired) {
     const pairs = [...frontier.units].map(([instance, unit]) => [unit, small.units.get(instance)!] as const);
@@ -113,7 +59,7 @@ function savingOf(frontier: Side, small: Side, paired: boolean, failureUsd: numb
     const savings = pairs.map(([a, b]) => full(a) - full(b));
     return costInterval(savings, [least - failureUsd, most + failureUsd]);
   }
-  const alone = ({ units, sampled }: Side): Interval => {
+  const alone = ({ units, sampled }: CostSample): Interval => {
     const [least, most] = extent([...units.values()].map(({ usd }) => usd));
     const costs = [...units.values()].map(full);
     return sampled
@@ -130,7 +76,7 @@ function runsToRepay(searchUsd: number, savingUsd: number): number | "never" {
 
 function verdictOn({ runs, low, high, savingUsd, searchUsd, failureUsd }: Omit<BreakEven, "verdict">): string {
   if (runs === null) return "The break-even is unknown, because a cost is. Give a price for each model.";
-  const range = low === null || low === "never" ? "" : ` The 95% interval is from ${low} runs to ${high}.`;
+  const range = low === null || low === "never" ? "" : ` Its 95% interval is from ${low} runs to ${high}.`;
   const perRun = `$${cellText(Math.abs(savingUsd!.estimate))} a run${failureUsd ? ", failures included" : ""}`;
   if (runs !== "never") return `Saving ${perRun} repays $${cellText(searchUsd)} after ${runs} runs.${range}`;
   if (savingUsd!.estimate > 1e-12) return "It never pays off, because the small model solves nothing.";
@@ -156,7 +102,7 @@ export function breakEven(options: BreakEvenOptions): BreakEven {
     options.searchUsd === null
       ? null
       : sum([options.searchUsd].flat().map((usd) => checkDollars(usd, "A search's cost")));
-  let sides = [options.frontier, options.small].map(sideOf);
+  let sides = [sampleCosts(options.frontier, options.frontierPrice), sampleCosts(options.small, options.smallPrice)];
   const costed = sides.every(({ units }) => units.size);
   if (failureUsd && costed) {
     sides = sides.map((side) => keep(side, (_, { score }) => score !== null));
@@ -166,8 +112,8 @@ export function breakEven(options: BreakEvenOptions): BreakEven {
     keep(side, (instance) => typeof instance === "string" && sides.every(({ units }) => units.has(instance))),
   );
   const paired = shared[0]!.units.size > 1;
-  const [before, after] = (paired ? shared : sides) as [Side, Side];
-  const [frontier, small] = [describe(before), describe(after)];
+  const [before, after] = (paired ? shared : sides) as [CostSample, CostSample];
+  const [frontier, small] = [costSideOf(before), costSideOf(after)];
   const savingUsd = costed ? savingOf(before, after, paired, failureUsd) : null;
 
   // A model that solves nothing is cheap, but does not do the job.
