@@ -1,7 +1,13 @@
-export { type BreakEven, type BreakEvenOptions, breakEven, type Costs } from "./break-even.js";
+export { type Assessment, type AssessOptions, assess } from "./assess.js";
+export { type BreakEven, type BreakEvenOptions, breakEven } from "./break-even.js";
+export { type CompareOptions, type Comparison, compare } from "./compare.js";
+export type { CostedRun, Costs } from "./costs.js";
+export { type DataFrame, toDataFrame } from "./data-frame.js";
 export { type AlignedStep, align, sequenceDistance } from "./distance.js";
 export { type Diversity, type DiversityOptions, diversity } from "./diversity.js";
 export * from "./failures/index.js";
+export { type PassRates, passRates } from "./pass-rates.js";
 export { type Sequence, type StepRule, stepSequence } from "./sequence.js";
 export { sequenceDiversity } from "./spread.js";
+export { type Summary, summarizeLogs, summary } from "./summary.js";
 export { medoid, type Workflow, type WorkflowOptions, type Workflows, workflows } from "./workflows.js";
