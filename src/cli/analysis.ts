@@ -1,3 +1,151 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { AssessOptions } from "../analysis/assess.js";
+import type { BreakEvenOptions } from "../analysis/break-even.js";
+import type { CompareOptions } from "../analysis/compare.js";
+import type { Costs } from "../analysis/costs.js";
+import type { DiversityOptions } from "../analysis/diversity.js";
+import type { WorkflowOptions } from "../analysis/workflows.js";
+import type { Price } from "../models/contract.js";
+import type { PowerOptions } from "../stats/power.js";
+import type { Trajectory } from "../trajectory/record.js";
+import { countOption, numberOption, print } from "./output.js";
 
-export function addAnalysisCommands(_program: Command): void {}
+interface Common {
+  json?: boolean;
+  skipUnreadable?: boolean;
+}
+
+const listOption = (text: string): string[] => text.split(",").map((item) => item.trim());
+const numbersOption = (text: string): number[] => listOption(text).map(numberOption);
+
+/** "20,20" could be two searches or a decimal comma, so several searches are written as a sum. */
+const searchesOption = (text: string): number[] => text.split("+").map(numberOption);
+
+function priceOption(text: string): Price {
+  if (text.endsWith("/h")) return { perHour: numberOption(text.slice(0, -2)) };
+  const [input, output, cachedInput, ...rest] = numbersOption(text);
+  if (output === undefined || rest.length) throw new InvalidArgumentError("Give IN,OUT or IN,OUT,CACHED, or 1.5/h.");
+  return { input: input!, output, cachedInput };
+}
+
+const priceHelp = "IN,OUT[,CACHED] in dollars per million tokens, or dollars an hour as 1.5/h";
+
+function stepOption(): Option {
+  const help = "what counts as a step (default: tool, or program for an agent that has only a shell)";
+  return new Option("--step <rule>", help).choices(["tool", "program"]);
+}
+
+async function load(paths: string | string[], options: Common): Promise<Trajectory[]> {
+  return (await import("../trajectory/load.js")).loadTrajectories(paths, options);
+}
+
+function addLogCommands(readingLogs: (name: string) => Command): void {
+  readingLogs("diversity")
+    .description("Measure how much an agent's trajectories differ, from 0 (all alike) to 1.")
+    .addOption(stepOption())
+    .option("--by <fields>", "also measure each group, such as task or task,model", listOption)
+    .option("--across-instances", "leave out the pairs of trials of one instance")
+    .option("--exact", "compare every pair, however many")
+    .option("--no-exact", "estimate from a sample of the pairs (the default for very large logs)")
+    .option("--seed <number>", "for the sample", numberOption)
+    .action(async (paths: string[], options: Common & DiversityOptions) => {
+      const { diversityTally } = await import("../analysis/diversity.js");
+      const { readBatches } = await import("../trajectory/load.js");
+      const tally = diversityTally(options);
+      for await (const batch of readBatches(paths, options)) batch.forEach(tally.add);
+      print(tally.result(), options);
+    });
+
+  readingLogs("workflows")
+    .description("Cluster trajectories into workflows, each with its share and its most typical trajectory.")
+    .addOption(stepOption())
+    .option("--count <number>", "how many to look for (default: as many as explain the differences)", countOption)
+    .action(async (paths: string[], options: Common & WorkflowOptions) => {
+      const { workflows } = await import("../analysis/workflows.js");
+      print(workflows(await load(paths, options), options), options);
+    });
+
+  readingLogs("compare")
+    .description("Compare scores, paired by instance. Each path is an arm; one path is split by model and harness.")
+    .option("--by <fields>", "pool the paths, and tell arms apart by these fields", listOption)
+    .option("--baseline <name>", "the arm to measure the others against (default: the first)")
+    .option("--margin <share>", "how far under the baseline still counts as within (default: 0.05)", numberOption)
+    .addOption(new Option("--correction <method>", "for several arms").choices(["holm", "benjamini-hochberg"]))
+    .action(async (paths: string[], options: Common & CompareOptions) => {
+      const { compare } = await import("../analysis/compare.js");
+      if (options.by || paths.length === 1) return print(compare(await load(paths, options), options), options);
+      const exclusions = paths.filter((path) => path.startsWith("!"));
+      const arms = paths
+        .filter((path) => !exclusions.includes(path))
+        .map(async (path) => [path, await load([path, ...exclusions], options)] as const);
+      print(compare(new Map(await Promise.all(arms)), options), options);
+    });
+
+  readingLogs("assess")
+    .description("Say from an agent's logs whether adapting a small model is worth a try: go, unclear or no-go.")
+    .option("--runs <number>", "how many runs of the job are still to come", numberOption)
+    .option("--search-usd <dollars>", "what adapting will cost (default: 20+20+20)", searchesOption)
+    .option("--cost-usd <dollars>", "what a run costs today, in place of what the logs say", numberOption)
+    .option("--small-price <price>", priceHelp, priceOption)
+    .option("--by <fields>", "what tells jobs apart (default: task, model and harness)", listOption)
+    .addOption(stepOption())
+    .action(async (paths: string[], options: Common & AssessOptions) => {
+      const { assess } = await import("../analysis/assess.js");
+      const { loadStudy } = await import("../paper/study.js");
+      print(assess(await load(paths, options), await loadStudy(), options), options);
+    });
+}
+
+function addPlanningCommands(command: (name: string) => Command): void {
+  command("break-even")
+    .description("Find after how many runs a small model has repaid its searches.")
+    .requiredOption("--search-usd <dollars>", "every search that was paid for, such as 20+20+20", searchesOption)
+    .requiredOption("--frontier <dollars|path>", "what a run costs today, or logs or a table of such runs")
+    .requiredOption("--small <dollars|path>", "the same for the small model")
+    .option("--frontier-price <price>", priceHelp, priceOption)
+    .option("--small-price <price>", "the same for the small model", priceOption)
+    .option("--failure-usd <dollars>", "what a failed run costs to put right", numberOption)
+    .action(async (options: Common & BreakEvenOptions & { frontier: string; small: string }) => {
+      const { breakEven } = await import("../analysis/break-even.js");
+      const costs = async (given: string): Promise<Costs> =>
+        given.trim() && Number.isFinite(Number(given)) ? Number(given) : load(given, options);
+      print(
+        breakEven({ ...options, frontier: await costs(options.frontier), small: await costs(options.small) }),
+        options,
+      );
+    });
+
+  command("sample-size")
+    .description("Find how many instances it takes to show a difference in score.")
+    .argument("<difference>", "such as 0.05 for five points", numberOption)
+    .option("--baseline <score>", "the lower of the two pass rates (default: the worst case)", numberOption)
+    .option("--sd <number>", "the standard deviation of the differences in a pilot run", numberOption)
+    .option("--power <chance>", "the chance of finding the difference (default: 0.8)", numberOption)
+    .action(async (difference: number, options: Common & PowerOptions) => {
+      const { instancesNeeded } = await import("../stats/power.js");
+      print(instancesNeeded(difference, options), options);
+    });
+
+  command("correlate")
+    .description("Give Spearman's rank correlation between two columns of a table.")
+    .argument("<table>", "a CSV, TSV, JSON or JSONL file")
+    .argument("<x>", "a column's name")
+    .argument("<y>", "another column's name")
+    .action(async (table: string, x: string, y: string, options: Common) => {
+      const { spearman } = await import("../stats/spearman.js");
+      const { numberIn, readTable } = await import("../trajectory/table.js");
+      const rows = await readTable(table, { required: [x, y] });
+      const column = (name: string): (number | undefined)[] => rows.map((row) => numberIn(row, name));
+      print(spearman(column(x), column(y)), options);
+    });
+}
+
+export function addAnalysisCommands(program: Command): void {
+  const command = (name: string): Command => program.command(name).option("--json", "print one JSON value");
+  addLogCommands((name) =>
+    command(name)
+      .argument("<paths...>", "log files, folders or globs; one that starts with ! leaves files out")
+      .option("--skip-unreadable", "go on past a damaged file"),
+  );
+  addPlanningCommands(command);
+}
