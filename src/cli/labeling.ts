@@ -1,17 +1,105 @@
-import type { Command } from "commander";
-import { print } from "./output.js";
+import { type Command, Option } from "commander";
+import type { PrevalenceOptions } from "../labeling/prevalence.js";
+import type { PageOptions, Workbench } from "../labeling/workbench.js";
+import { clearProgress, countOption, print } from "./output.js";
+
+interface LabelFlags extends Pick<PrevalenceOptions, "raters" | "among"> {
+  labels?: string;
+  by?: string[];
+  edits?: boolean;
+  json?: boolean;
+}
+
+const listOption = (text: string): string[] => text.split(",").map((name) => name.trim());
+
+async function open(paths: string[], { labels, by }: LabelFlags): Promise<Workbench> {
+  return (await import("../labeling/workbench.js")).openLabels(paths, { dir: labels, by });
+}
+
+function scopeOf({ edits, raters, among }: LabelFlags): PrevalenceOptions {
+  return { of: edits ? "edits" : "trajectories", raters, among };
+}
+
+function withLabels(command: Command, description: string): Command {
+  return command
+    .description(description)
+    .argument("<paths...>", "log files, folders, globs or a run")
+    .option("--labels <dir>", "the folder of labels (default: <run>/labels, or ./labels)");
+}
+
+const byOption = (): Option =>
+  new Option("--by <fields>", "what makes a group, such as model,task (default: harness and model)").argParser(
+    listOption,
+  );
+
+function addResultCommands(labels: Command): void {
+  const statistic = (name: string, description: string): Command =>
+    withLabels(labels.command(name), description)
+      .option(
+        "--raters <names>",
+        'whose labels count, which may be models or "detectors" (default: all people)',
+        listOption,
+      )
+      .option("--edits", "for harness edits, and not trajectories")
+      .option("--json", "print one JSON value");
+
+  statistic("agreement", "Give κ, α and the confusion matrix, and score suggestions against people's labels.").action(
+    async (paths: string[], flags: LabelFlags) => print((await open(paths, flags)).agreement(scopeOf(flags)), flags),
+  );
+
+  statistic("prevalence", "Estimate how common each code is in each group, with 95% intervals.")
+    .addOption(byOption())
+    .addOption(new Option("--among <runs>", "what the shares are of").choices(["all", "failures"]).default("all"))
+    .action(async (paths: string[], flags: LabelFlags) =>
+      print((await open(paths, flags)).prevalence(scopeOf(flags)), flags),
+    );
+
+  withLabels(labels.command("export"), "Write the labels as CSV.")
+    .option("--out <file>", "a new file (default: standard output)")
+    .action(async (paths: string[], flags: LabelFlags & { out?: string }) => {
+      const csv = await (await open(paths, flags)).toCsv(flags.out);
+      clearProgress();
+      if (!flags.out) process.stdout.write(csv);
+    });
+
+  withLabels(labels.command("import"), "Add labels from a table. Nothing is added unless every row is sound.")
+    .requiredOption("--from <file>", "CSV, TSV or JSON, with a modes column and an item or name column")
+    .option("--rater <name>", "for rows that name no rater")
+    .option("--json", "print one JSON value")
+    .action(async (paths: string[], flags: LabelFlags & { from: string; rater?: string }) =>
+      print(await (await open(paths, flags)).importCsv(flags.from, flags), flags),
+    );
+}
 
 export function addLabelingCommands(program: Command): void {
   program
     .command("failures")
-    .description("find signs of the five failure modes, each with its step and evidence")
-    .argument("<paths...>", "logs or runs")
+    .description("Find signs of the five failure modes, each with its step and evidence.")
+    .argument("<paths...>", "log files, folders, globs or a run")
+    .option("--skip-unreadable", "go on past a damaged file")
     .option("--json", "print one JSON value")
-    .action(async (paths: string[], options: { json?: boolean }) => {
+    .action(async (paths: string[], flags: { json?: boolean; skipUnreadable?: boolean }) => {
       const [{ loadTrajectories }, { failures }] = await Promise.all([
         import("../trajectory/load.js"),
         import("../analysis/failures/failures.js"),
       ]);
-      print(failures(await loadTrajectories(paths)), options);
+      print(failures(await loadTrajectories(paths, flags)), flags);
     });
+
+  withLabels(program.command("label"), "Label failures and harness edits in a local page.")
+    .option("--rater <name>", "whose labels these are (default: your login name)")
+    .option("--blind", "hide suggestions and other raters")
+    .addOption(byOption())
+    .option("--port <number>", "the port on 127.0.0.1 (default: any that is free)", countOption)
+    .option("--no-open", "only print the address")
+    .action(async (paths: string[], flags: LabelFlags & PageOptions & { open: boolean }) => {
+      const workbench = await open(paths, flags);
+      const { url } = await workbench.page(flags);
+      clearProgress();
+      console.log(url);
+      console.error(`Each label is saved at once in ${workbench.dir}. Press Ctrl+C to stop.`);
+      if (flags.open && process.stdout.isTTY) (await import("../labeling/launch.js")).openInBrowser(url);
+    });
+
+  addResultCommands(program.command("labels").description("Analyse, import, export or suggest labels."));
 }

@@ -1,0 +1,87 @@
+import type { Label } from "../analysis/failures/labels.js";
+import { groupBy, unique } from "../base/lists.js";
+import { callsOf, inputOf } from "../trajectory/record.js";
+import { type Item, isEdit, isFailure, isTrajectory } from "./items.js";
+import { codesText, isDecided } from "./opinion.js";
+import type { QueueQuery, QueueRow } from "./protocol.js";
+import { type Collection, disputedItems } from "./ratings.js";
+
+const shown: Record<QueueQuery["show"], (item: Item) => boolean> = {
+  failed: isFailure,
+  passed: (item) => isTrajectory(item) && !isFailure(item),
+  all: isTrajectory,
+  edits: isEdit,
+};
+
+/** Failures are alike when the same detectors fire on the same tools, and then when the same tools are called. */
+function signature(item: Item): string {
+  if (isEdit(item)) return item.edit.reason;
+  const signs = item.findings.map(({ detector, tool = "" }) => `${detector} ${tool}`);
+  return `${signs.join()}\n${unique(callsOf(item.trajectory).map(({ name }) => name)).join()}`;
+}
+
+function strata(items: Item[]): Item[][] {
+  return [...groupBy(items, ({ stratum }) => stratum).values()].sort((a, b) => b.length - a.length);
+}
+
+function sortedBy<Entry>(entries: Entry[], rank: (entry: Entry, index: number) => string | number): Entry[] {
+  const ranked = entries.map((entry, index) => ({ entry, rank: rank(entry, index) }));
+  return ranked.sort((a, b) => Number(a.rank > b.rank) - Number(a.rank < b.rank)).map(({ entry }) => entry);
+}
+
+/** Items come in random order. The first two orders keep it within each stratum, which prevalence relies on. */
+const orders: Record<QueueQuery["order"], (items: Item[]) => Item[]> = {
+  random: (items) => items,
+  stratified: (items) => {
+    const places = strata(items).flatMap((stratum) => stratum.map((item, round) => ({ item, round })));
+    return sortedBy(places, ({ round }) => round).map(({ item }) => item);
+  },
+  cluster: (items) => strata(items).flatMap((stratum) => sortedBy(stratum, signature)),
+};
+
+function mentions(item: Item, pattern: RegExp): boolean {
+  const has = (text: string | undefined): boolean => text !== undefined && pattern.test(text);
+  if (isEdit(item)) return [item.name, item.edit.reason, item.edit.diff].some(has);
+  return (
+    item.copies.some(({ id, instance, feedback }) => [id, instance, feedback].some(has)) ||
+    item.trajectory.steps.some(
+      ({ text, calls }) =>
+        has(text) || calls.some((call) => has(call.name) || has(call.result) || has(JSON.stringify(call.arguments))),
+    )
+  );
+}
+
+function hintOf(item: Item, blind: boolean): string {
+  if (isEdit(item)) return item.edit.outcome;
+  const opening = inputOf(item.trajectory).slice(0, 48);
+  return blind || !item.findings.length ? opening : unique(item.findings.map(({ detector }) => detector)).join(", ");
+}
+
+export function queueOf({ items, store }: Collection, query: QueueQuery, rater: string, blind: boolean): QueueRow[] {
+  const labels = store.labels();
+  const mine = labels.filter((label) => label.by === "person" && label.rater === rater && !label.settles);
+  const own = new Map<string, Label>(query.status === "disputed" ? [] : mine.map((label) => [label.item, label]));
+  const disputed = query.status === "disputed" ? disputedItems(labels) : undefined;
+  const search = query.search?.trim();
+  const pattern = search ? new RegExp(search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i") : undefined;
+
+  const isDone = ({ key }: Item): boolean => own.has(key) && isDecided(own.get(key)!);
+  const matches = (item: Item): boolean => {
+    const { modes = [], strategies = [], note = "" } = own.get(item.key) ?? {};
+    return (
+      (disputed?.has(item.key) ?? (query.status === "any" || isDone(item) === (query.status === "done"))) &&
+      (!query.code || modes.includes(query.code) || strategies.includes(query.code)) &&
+      (!query.detector || item.findings.some(({ detector }) => detector === query.detector)) &&
+      (!pattern || pattern.test(note) || mentions(item, pattern))
+    );
+  };
+  const inGroup = (item: Item): boolean => !query.group || isEdit(item) || item.groups.includes(query.group);
+  return orders[query.order](items.filter(shown[query.show]).filter(inGroup))
+    .filter(matches)
+    .map((item) => ({
+      key: item.key,
+      name: item.name,
+      done: isDone(item),
+      hint: isDone(item) ? codesText(own.get(item.key)!) : hintOf(item, blind),
+    }));
+}

@@ -1,0 +1,101 @@
+import { isErrorResult } from "../analysis/failures/detector.js";
+import { earlierTwins } from "../analysis/failures/repeats.js";
+import { unique } from "../base/lists.js";
+import type { ToolCall, Trajectory } from "../trajectory/record.js";
+import { type Item, isEdit, soleGroup } from "./items.js";
+import type { ItemView, StepView } from "./protocol.js";
+
+/** The page gets a long trajectory in stretches of this many steps. */
+const stretch = 80;
+
+const knownRepeats = new WeakMap<Trajectory, Map<ToolCall, number>>();
+
+/** For each call that repeats another, the earlier one's step. */
+function repeatsIn(trajectory: Trajectory): Map<ToolCall, number> {
+  if (!knownRepeats.has(trajectory)) {
+    const placed = trajectory.steps.flatMap(({ calls }, index) => calls.map((call) => ({ call, step: index + 1 })));
+    const twins = earlierTwins(placed.map(({ call }) => call));
+    const pairs = twins.flatMap((twin, at) =>
+      twin === undefined ? [] : [[placed[at]!.call, placed[twin]!.step] as const],
+    );
+    knownRepeats.set(trajectory, new Map(pairs));
+  }
+  return knownRepeats.get(trajectory)!;
+}
+
+function argumentsText({ arguments: given }: ToolCall): string {
+  if (typeof given === "string") return given;
+  // A text of several lines, such as a script, is easier to read without its escapes.
+  const shown = (value: unknown): string =>
+    typeof value === "string" && value.includes("\n") ? `\n${value}\n` : JSON.stringify(value);
+  return Object.entries(given)
+    .map(([name, value]) => `${name}: ${shown(value)}`)
+    .join("  ")
+    .trimEnd();
+}
+
+export function stepView(trajectory: Trajectory, number: number): StepView {
+  const { role, text, reasoning, cutOff, calls } = trajectory.steps[number - 1]!;
+  return {
+    number,
+    role,
+    text: text.trim(),
+    reasoning,
+    cutOff,
+    calls: calls.map((call) => ({
+      name: call.name,
+      arguments: argumentsText(call),
+      result: call.result,
+      isError: isErrorResult(call),
+      repeats: repeatsIn(trajectory).get(call),
+    })),
+  };
+}
+
+export function stepsAround(trajectory: Trajectory, step: number): StepView[] {
+  const skipped = Math.floor((step - 1) / stretch) * stretch;
+  return trajectory.steps.slice(skipped, skipped + stretch).map((_, at) => stepView(trajectory, skipped + at + 1));
+}
+
+function marksOf(trajectory: Trajectory): ItemView["marks"] {
+  const repeats = repeatsIn(trajectory);
+  return trajectory.steps.flatMap(({ calls, cutOff }, index): ItemView["marks"] => {
+    if (cutOff || calls.some(isErrorResult)) return [{ step: index + 1, kind: "error" }];
+    return calls.some((call) => repeats.has(call)) ? [{ step: index + 1, kind: "repeat" }] : [];
+  });
+}
+
+export function itemView(item: Item, rest: Pick<ItemView, "own" | "hints" | "hasSuccess">): ItemView {
+  const named = { key: item.key, name: item.name, ...rest };
+  if (isEdit(item)) {
+    const { proposer, outcome, reason, diff } = item.edit;
+    const facts = [`proposed by ${proposer}`, outcome];
+    return { ...named, facts, feedback: reason, diff, stepCount: 0, start: 0, steps: [], marks: [] };
+  }
+  const { trajectory, copies, groups } = item;
+  const { task, instance, model, steps, stop, score, feedback } = trajectory;
+  const facts = [
+    task,
+    instance !== undefined && `instance ${instance}`,
+    model,
+    ...groups.filter((group) => group !== soleGroup),
+    `${steps.length} steps`,
+    stop !== "finished" && stop,
+    copies.length > 1 && `${copies.length} identical runs`,
+  ];
+  const cited = rest.hints.find(({ step }) => step)?.step;
+  const start = Math.min(
+    steps.length,
+    rest.own.step ?? cited ?? (steps.findIndex(({ role }) => role !== "system") + 1 || 1),
+  );
+  return {
+    ...named,
+    facts: unique(facts.filter((fact) => typeof fact === "string")),
+    score,
+    feedback,
+    stepCount: steps.length,
+    start,
+    steps: stepsAround(trajectory, start),
+    marks: marksOf(trajectory),
+  };
+}
