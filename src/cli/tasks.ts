@@ -18,7 +18,7 @@ export function priceOption(text: string): Price {
   return { input, output, ...(cachedInput !== undefined && { cachedInput }) };
 }
 
-function addShapingOptions(command: Command): Command {
+export function addShapingOptions(command: Command): Command {
   const matches = ["auto", "exact", "number", "choice", "pattern"];
   return command
     .option("--instances <n>", "how many instances to make, or to sample from your own", countOption)

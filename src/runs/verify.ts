@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import type { Task } from "../agent/task.js";
 import { UserError } from "../base/errors.js";
 import { currentHost, type Host } from "../base/host.js";
-import { canonical } from "../base/json.js";
+import { canonical, isObject, type JsonObject } from "../base/json.js";
 import { present } from "../base/view.js";
 import type { Model } from "../models/contract.js";
 import type { Episode } from "./contract.js";
@@ -13,8 +13,8 @@ import type { Place } from "./lines.js";
 import { type Exchange, playEpisode } from "./play.js";
 
 export interface VerifyOptions extends Host {
-  /** The run's tasks. */
-  tasks: Task[];
+  /** The run's tasks. A bundled one need not be given. */
+  tasks?: Task[];
 }
 
 export interface Mismatch {
@@ -35,6 +35,25 @@ export interface Verification {
 }
 
 class Diverged extends Error {}
+
+/** Makes a bundled task again from its recorded settings. Asking for more instances keeps the earlier ones. */
+async function bundledTask({ name, settings, maxSteps, maxOutputTokens }: JsonObject, ids: string[]): Promise<Task[]> {
+  const { bundledTasks } = await import("../tasks/bundled/index.js");
+  if (!Object.hasOwn(bundledTasks, String(name)) || !isObject(settings)) return [];
+  const instances = ids.reduce((most, id) => Math.max(most, Number(id.split("-").at(-1)) || 0), 1);
+  const task = bundledTasks[String(name)]!({ ...settings, instances });
+  return [{ ...task, maxSteps, maxOutputTokens, settings: { ...settings, ...task.settings } } as Task];
+}
+
+async function withBundled(given: Task[], { setups }: Files, episodes: Episode[]): Promise<Task[]> {
+  const tasks = [...given];
+  for (const [{ task }] of setups.entries()) {
+    if (tasks.some(({ name }) => name === task.name)) continue;
+    const ids = episodes.filter((episode) => episode.task === task.name).map(({ instance }) => instance);
+    tasks.push(...(await bundledTask(task, ids)));
+  }
+  return tasks;
+}
 
 function taskFor(setup: Setup, tasks: Task[]): Task {
   const same = tasks.find((task) => canonical(describeTask(task)) === canonical(setup.task));
@@ -96,7 +115,7 @@ function replayer(
 }
 
 /** Runs the tools and graders again against the recorded replies, and checks every score. No model is called. */
-export async function verify(dir: string, options: VerifyOptions): Promise<Verification> {
+export async function verify(dir: string, options: VerifyOptions = {}): Promise<Verification> {
   readHeader(dir);
   const { signal, onProgress } = currentHost(options);
   const files = openFiles(dir, "read");
@@ -104,7 +123,8 @@ export async function verify(dir: string, options: VerifyOptions): Promise<Verif
     const lines = [...loadIndex(files, (line) => ({ ...line, replies: [] })).values()];
     const scored = lines.filter(({ episode }) => episode.missing === undefined || episode.score !== undefined);
     if (!scored.length) throw new UserError(`${dir} holds no scores yet. Finish the run first.`);
-    const check = replayer(files, options.tasks, signal);
+    const episodes = scored.map(({ episode }) => episode);
+    const check = replayer(files, await withBundled(options.tasks ?? [], files, episodes), signal);
     let done = 0;
     const found = await pLimit(4).map(scored, (line) => {
       signal.throwIfAborted();
