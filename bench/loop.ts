@@ -53,7 +53,9 @@ function inspect(baseUrl: string, episodes: number, steps: number): Time {
   const batches = [1, 1, episodes + 1].map((length) => Array.from({ length }, (_, n) => promptFor(n, steps)));
   const input = JSON.stringify({ baseUrl, instructions, page, batches, dir: temporaryFolder() });
   const script = join(import.meta.dirname, "loopback/inspect_peer.py");
-  const [, one, many]: Time[] = JSON.parse(execFileSync("python3", [script], { input, encoding: "utf8" }));
+  const [, one, many]: Time[] = JSON.parse(
+    execFileSync(process.env.HARNESS_LAB_PYTHON ?? "python3", [script], { input, encoding: "utf8" }),
+  );
   return { seconds: many!.seconds - one!.seconds, cpuSeconds: many!.cpuSeconds - one!.cpuSeconds };
 }
 

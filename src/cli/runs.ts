@@ -205,6 +205,15 @@ export function addRunCommands(program: Command): void {
       throw new Error(`${result.mismatches.length} scores in ${dir} are not confirmed. Each one's cause is listed.`);
   });
 
+  program
+    .command("pack")
+    .description("Gzip runs' journals, for sharing. A packed run still opens, resumes and verifies.")
+    .argument("<dirs...>", "runs' folders")
+    .action(async (dirs: string[]) => {
+      const { packRun } = await import("../runs/pack.js");
+      for (const dir of dirs) await packRun(dir);
+    });
+
   const working = program
     .command("worker")
     .description("Play episodes from a queue, with this machine's keys, until stopped.")

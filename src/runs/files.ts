@@ -61,6 +61,8 @@ const shapes: { [Name in keyof Lines]: (line: Lines[Name]) => boolean } = {
   notes: (line) => typeof line.type === "string",
 };
 
+export const fileNames = Object.keys(shapes) as (keyof Lines)[];
+
 export function openFile<Name extends keyof Lines>(
   dir: string,
   name: Name,
@@ -70,9 +72,7 @@ export function openFile<Name extends keyof Lines>(
 }
 
 export function openFiles(dir: string, mode: "read" | "write"): Files {
-  return Object.fromEntries(
-    Object.keys(shapes).map((name) => [name, openFile(dir, name as keyof Lines, mode)]),
-  ) as Files;
+  return Object.fromEntries(fileNames.map((name) => [name, openFile(dir, name, mode)])) as Files;
 }
 
 export function closeFiles(files: Files): void {
@@ -80,7 +80,7 @@ export function closeFiles(files: Files): void {
 }
 
 export function memoryLogs(): Logs {
-  return Object.fromEntries(Object.keys(shapes).map((name) => [name, memoryLog()])) as Logs;
+  return Object.fromEntries(fileNames.map((name) => [name, memoryLog()])) as Logs;
 }
 
 export function trajectoryOf({

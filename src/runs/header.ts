@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { parseWith, UserError } from "../base/errors.js";
 import { canonical, isObject, type Json, type JsonObject, tryJson } from "../base/json.js";
 import { unique } from "../base/lists.js";
 import { clip } from "../base/render.js";
-import { cannotWrite } from "./lines.js";
+import { writeWhole } from "./lines.js";
 
 export const formatVersion = 1;
 
@@ -43,21 +43,13 @@ export function difference(there: Json | undefined, here: Json | undefined, path
 
 /** Starts a run in an empty folder, or checks that the folder holds this same run. */
 export function claimFolder(dir: string, { kind, settings }: Header): void {
-  const draft = "run.json.new";
-  const names = readdirSync(dir).filter((name) => name !== draft && !name.startsWith("."));
+  const names = readdirSync(dir).filter((name) => name !== "run.json.new" && !name.startsWith("."));
   if (names.includes("run.json")) {
     const stored = readHeader(dir);
     const change = difference(stored.kind, kind, ["its kind"]) ?? difference(stored.settings, settings);
     if (change) throw new UserError(`${dir} holds another run: ${change}. Change that back, or choose a new folder.`);
-    if (!names.some((name) => name.endsWith(".jsonl.gz"))) return;
-    throw new UserError(`${dir} is packed for reading. Run gunzip on its .gz files, or choose a new folder.`);
+    return;
   }
   if (names.length) throw new UserError(`${dir} is not empty and is not a run. Choose a new or empty folder.`);
-  try {
-    const text = `${JSON.stringify({ harnessLab: formatVersion, kind, settings }, null, 2)}\n`;
-    writeFileSync(join(dir, draft), text, { flush: true });
-    renameSync(join(dir, draft), join(dir, "run.json"));
-  } catch (error) {
-    throw cannotWrite(dir, error);
-  }
+  writeWhole(join(dir, "run.json"), `${JSON.stringify({ harnessLab: formatVersion, kind, settings }, null, 2)}\n`);
 }

@@ -8,6 +8,7 @@ export type { Change, Effect } from "./grid/effects.js";
 export type { AblationPlan } from "./grid/plan.js";
 export type { Ablation, Setting } from "./grid/result.js";
 export { openRun } from "./open.js";
+export { packRun } from "./pack.js";
 export { runWorker, type WorkerOptions } from "./queue/worker.js";
 export { type RecordedRun, readRun } from "./read.js";
 export { type Shares, type Splits, splitInstances } from "./split.js";

@@ -7,6 +7,8 @@ import {
   openSync,
   readFileSync,
   readSync,
+  renameSync,
+  rmSync,
   writeFileSync,
 } from "node:fs";
 import { gunzipSync } from "node:zlib";
@@ -42,22 +44,33 @@ export function cannotWrite(path: string, cause: unknown): UserError {
   return new UserError(`Cannot write ${path} (${messageOf(cause)}). ${remedy}`, { cause });
 }
 
+/** Writes a file whole or not at all. */
+export function writeWhole(path: string, content: string | Buffer): void {
+  try {
+    writeFileSync(`${path}.new`, content, { flush: true });
+    renameSync(`${path}.new`, path);
+  } catch (error) {
+    rmSync(`${path}.new`, { force: true });
+    throw cannotWrite(path, error);
+  }
+}
+
 /**
  * A JSONL file. A line counts once its line break is written, so readers ignore a torn tail and a writer drops it.
- * For reading, an absent file is empty and `path.gz` stands in for `path`.
+ * An absent file is empty, and `path.gz` stands in for `path` until a line is added.
  */
 export class LineFile<Entry> implements Log<Entry> {
   /** Where the last whole line ends. */
   size: number;
   private descriptor?: number;
-  private readonly unpacked: Buffer = Buffer.alloc(0);
+  private unpacked: Buffer = Buffer.alloc(0);
 
   constructor(
     private readonly path: string,
     private readonly mode: "read" | "write",
     private readonly fits: (entry: Entry) => boolean,
   ) {
-    if (mode === "write" || existsSync(path)) this.descriptor = openSync(path, mode === "write" ? "a+" : "r");
+    if (existsSync(path)) this.open();
     else if (existsSync(`${path}.gz`)) this.unpacked = unpack(`${path}.gz`);
     this.size = this.lineStart(this.descriptor === undefined ? this.unpacked.length : fstatSync(this.descriptor).size);
     this.cut(this.size);
@@ -65,6 +78,7 @@ export class LineFile<Entry> implements Log<Entry> {
 
   append(entry: Entry): Place {
     const line = Buffer.from(`${JSON.stringify(entry)}\n`);
+    if (this.descriptor === undefined) this.create();
     // The lock does not reach other machines that mount the folder.
     if (fstatSync(this.descriptor!).size !== this.size) {
       throw new UserError(`Another program is writing to ${this.path}. Stop it, then run this again.`);
@@ -107,15 +121,31 @@ export class LineFile<Entry> implements Log<Entry> {
   /** Drops all that follows. A reader only looks away. */
   cut(size: number): void {
     this.size = size;
-    if (this.mode === "write") ftruncateSync(this.descriptor!, size);
+    if (this.mode === "write" && this.descriptor !== undefined) ftruncateSync(this.descriptor, size);
   }
 
   close(): void {
-    if (this.descriptor === undefined) return;
-    if (this.mode === "write") fsyncSync(this.descriptor);
-    closeSync(this.descriptor);
+    if (this.descriptor !== undefined) {
+      if (this.mode === "write") fsyncSync(this.descriptor);
+      closeSync(this.descriptor);
+    }
     // Later use must fail, and not reach whichever file gets this number next.
     this.descriptor = -1;
+  }
+
+  private open(): void {
+    try {
+      this.descriptor = openSync(this.path, this.mode === "write" ? "a+" : "r");
+    } catch (error) {
+      throw this.mode === "write" ? cannotWrite(this.path, error) : error;
+    }
+  }
+
+  private create(): void {
+    if (this.size) writeWhole(this.path, this.unpacked.subarray(0, this.size));
+    this.open();
+    this.unpacked = Buffer.alloc(0);
+    rmSync(`${this.path}.gz`, { force: true });
   }
 
   private slice(at: number, bytes: number): Buffer {

@@ -36,7 +36,7 @@ export interface Verification {
 
 class Diverged extends Error {}
 
-/** Makes a bundled task again from its recorded settings. Asking for more instances keeps the earlier ones. */
+/** Makes a bundled task again from its recorded settings. Its ids end in a count, and more instances keep the earlier ones. */
 async function bundledTask({ name, settings, maxSteps, maxOutputTokens }: JsonObject, ids: string[]): Promise<Task[]> {
   const { bundledTasks } = await import("../tasks/bundled/index.js");
   if (!Object.hasOwn(bundledTasks, String(name)) || !isObject(settings)) return [];

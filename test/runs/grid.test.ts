@@ -71,7 +71,9 @@ test("it says its cost before any call, stops at the cap, resumes, and reads bac
     [0, 32, 0],
     [50, 32, 32 - part.unfinished],
   ]);
-  expect(whole.settings).toEqual((await ablate({ task: reading, model: reader(), dials })).settings);
+  const undisturbed = await ablate({ task: reading, model: reader(), dials });
+  // The tools' own time is measured afresh.
+  expect(whole.settings).toEqual(undisturbed.settings.map((one) => ({ ...one, seconds: expect.any(Number) })));
   expect((await readAblation(options.dir)).contrasts).toMatchObject(whole.contrasts);
 });
 

@@ -1,12 +1,12 @@
 import { cpSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { UserError } from "../../src/base/errors.js";
 import { type ChatRequest, type Message, Outage } from "../../src/models/contract.js";
 import { openRun } from "../../src/runs/open.js";
+import { packRun } from "../../src/runs/pack.js";
 import { readRun } from "../../src/runs/read.js";
 import { scratch } from "../support/files.js";
 import { scriptedModel } from "../support/scripted-model.js";
@@ -141,7 +141,7 @@ test("other settings, another kind, a newer format and a stranger's folder are r
   await expect(readRun(scratch({ "run.json": '{"harnessLab":2}' }))).rejects.toThrow("Update harness-lab");
 });
 
-test("a gzipped run reads as the plain one does, with or without its index", async () => {
+test("a packed run reads and resumes untouched, and unpacks when it grows", async () => {
   const dir = scratch();
   await finish(dir);
   const read = async () => {
@@ -149,14 +149,16 @@ test("a gzipped run reads as the plain one does, with or without its index", asy
     return { ...run, transcripts: await trajectories() };
   };
   const plain = await read();
-  for (const name of readdirSync(dir).filter((file) => file.endsWith(".jsonl"))) {
-    writeFileSync(join(dir, `${name}.gz`), gzipSync(readFileSync(join(dir, name))));
-    rmSync(join(dir, name));
-  }
+  await packRun(dir);
   expect(await read()).toEqual(plain);
+  expect((await finish(dir)).calls).toBe(0);
+  expect(readdirSync(dir).filter((name) => !name.endsWith(".gz"))).toEqual(["run.json"]);
   rmSync(join(dir, "index.jsonl.gz"));
   expect(await read()).toEqual(plain);
-  await expect(open({ dir })).rejects.toThrow("gunzip");
+  expect((await finish(dir, looker(), lookupTask(7))).calls).toBe(2);
+  expect(linesOf(dir, "replies")).toHaveLength(14);
+  await packRun(dir);
+  expect((await read()).transcripts).toEqual([...plain.transcripts, expect.objectContaining({ instance: "n6" })]);
 });
 
 test("an outage is missing data, which a rerun replaces", async () => {
