@@ -85,3 +85,11 @@ test("a mode is counted once for each trajectory", () => {
     modes: expect.arrayContaining([{ mode: "tool-use", trajectories: 1 }]),
   });
 });
+
+test("a wrong answer is traced to the call that the grader describes otherwise, and not to one that it confirms", () => {
+  const blamed = (feedback: string) => found(episode("run", goodSteps, { feedback }));
+  expect(blamed('Expected: get_order({"order_id":"A-100"}), refund({"payment_id":"gift_5"})')).toEqual([
+    ["wrong-answer", 3],
+  ]);
+  expect(blamed('Expected: refund({"payment_id":"card_77"}), notify({})')).toEqual([["wrong-answer", 4]]);
+});

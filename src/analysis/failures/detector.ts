@@ -49,3 +49,8 @@ export function signAt({ step, name }: PlacedCall, evidence: string): Sign {
 export function isErrorResult({ isError, result = "" }: ToolCall): boolean {
   return isError || /^\s*(error\b[:\s]|traceback \(most|\{\s*"error"\s*:\s*["{t])/i.test(result.slice(0, 60));
 }
+
+/** Runs of letters or of digits, so that "#W123" is found in "order w-123". */
+export function words(text: string): string[] {
+  return text.toLowerCase().match(/[a-z]+|\d+/g) ?? [];
+}

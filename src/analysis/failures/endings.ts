@@ -1,5 +1,14 @@
 import { answerOf, type StopReason } from "../../trajectory/record.js";
-import { type Detector, isErrorResult, quote, type Sign, type Subject } from "./detector.js";
+import {
+  type Detector,
+  isErrorResult,
+  type PlacedCall,
+  quote,
+  type Sign,
+  type Subject,
+  signAt,
+  words,
+} from "./detector.js";
 import { answerShape, enoughRuns } from "./norms.js";
 
 export function stoppedBy(reason: StopReason, evidence: string): Detector["find"] {
@@ -51,9 +60,24 @@ export function wrongFormat(subject: Subject): Sign[] {
   return [{ step, evidence: `Successful runs answer with ${usual}, and this with ${shape}: ${quote(answer)}` }];
 }
 
-export function wrongAnswer({ trajectory, lastStep }: Subject): Sign[] {
+/** The last call that worked, whose tool the feedback names, and one of whose values it does not hold. */
+function disputedCall({ trajectory: { feedback = "" }, calls }: Subject): PlacedCall | undefined {
+  const said = new Set(words(feedback));
+  const named = new Set(feedback.match(/[\w-]+/g));
+  return calls.findLast(
+    (call) =>
+      named.has(call.name) &&
+      !isErrorResult(call) &&
+      !words(JSON.stringify(Object.values(call.arguments))).every((word) => said.has(word)),
+  );
+}
+
+export function wrongAnswer(subject: Subject): Sign[] {
+  const { trajectory, lastStep } = subject;
   const grounds = trajectory.feedback
     ? `the grader says ${quote(trajectory.feedback)}`
     : `it scored ${trajectory.score}`;
+  const call = disputedCall(subject);
+  if (call) return [signAt(call, `This call of ${call.name} is not the one described: ${grounds}`)];
   return [{ step: lastStep, evidence: `No step shows a fault, yet ${grounds}` }];
 }

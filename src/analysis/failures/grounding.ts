@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../base/json.js";
-import { quote, type Sign, type Subject } from "./detector.js";
+import { quote, type Sign, type Subject, words } from "./detector.js";
 
 const namesAThing = /(^|_)(ids?|ID|email|sku|code)$|[a-z](Ids?|ID)$/;
 
@@ -11,11 +11,6 @@ function references(value: Json | undefined, key: string): [key: string, value: 
   // A `code` may be a program as well as a voucher.
   const plausible = key.endsWith("code") ? /^[\w-]{3,40}$/.test(text) : text.length >= 3 && text.length <= 80;
   return plausible && namesAThing.test(key) ? [[key, text]] : [];
-}
-
-/** Runs of letters or of digits, so that "#W123" is found in "order w-123". */
-function words(text: string): string[] {
-  return text.toLowerCase().match(/[a-z]+|\d+/g) ?? [];
 }
 
 export function ungroundedArguments({ trajectory }: Subject): Sign[] {
