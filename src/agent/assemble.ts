@@ -46,10 +46,12 @@ export async function perform(assignment: Assignment, record: Trajectory): Promi
   const calls: Outcome[] = [];
   let inner: ToolCall[] = [];
   let turns = 0;
+  let called = false;
 
   async function chat(request: ChatRequest): Promise<Reply> {
     signal?.throwIfAborted();
     const reply = await model.chat({ seed: trial, ...request }, signal);
+    called = true;
     record.usage = totalUsage([record.usage, reply.usage]);
     record.seconds = (record.seconds ?? 0) + reply.seconds;
     return reply;
@@ -132,4 +134,6 @@ export async function perform(assignment: Assignment, record: Trajectory): Promi
   record.stop = await loop(agent, input, record.steps, maxSteps).catch((error) => {
     throw error instanceof Interruption ? error.cause : error;
   });
+  // An episode that hooks ran alone cost nothing, which is not the same as unknown.
+  if (!called) record.usage = { inputTokens: 0, outputTokens: 0, costUsd: 0 };
 }

@@ -27,7 +27,7 @@ export function hasScore(episode: Episode | undefined): episode is Episode {
   return episode?.score !== undefined;
 }
 
-export function tokensOf({ usage: { inputTokens, outputTokens } }: Episode): number | undefined {
+export function tokensOf({ usage: { inputTokens, outputTokens } }: Pick<Episode, "usage">): number | undefined {
   return inputTokens === undefined ? undefined : inputTokens + (outputTokens ?? 0);
 }
 
@@ -38,7 +38,7 @@ export interface Production {
   seconds: number | null;
 }
 
-export function productionOf(episodes: Episode[]): Production {
+export function productionOf(episodes: Pick<Episode, "usage" | "seconds">[]): Production {
   return {
     costUsd: meanOfKnown(episodes.map(({ usage }) => usage.costUsd)),
     tokens: meanOfKnown(episodes.map(tokensOf)),

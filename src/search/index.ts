@@ -1,1 +1,11 @@
-export {};
+export { type CascadeOptions, type CascadePoint, type CascadeRule, cascade, runCascade } from "./cascade.js";
+export type { Constraint } from "./choose.js";
+export type { Brief, Citation, Memory, Proposal, Proposer } from "./contract.js";
+export type { MethodName } from "./methods.js";
+export { type OptimizeOptions, optimize } from "./optimize.js";
+export { diagnosis } from "./proposers/diagnosis.js";
+export { metaAgent } from "./proposers/meta-agent.js";
+export { type WorkspaceOptions, workspace } from "./proposers/workspace.js";
+export { report } from "./report.js";
+export type { Arm, CandidateRow, ComponentRow, Report } from "./report-types.js";
+export type { Teacher } from "./teacher.js";

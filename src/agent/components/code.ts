@@ -2,9 +2,9 @@ import { z } from "zod";
 import { describeIssues } from "../../base/errors.js";
 import { type Json, tryJson } from "../../base/json.js";
 import { clip } from "../../base/render.js";
-import type { Call } from "../../base/terms.js";
 import { CodeFailure, runCode } from "../../sandbox/quickjs.js";
-import { defineKind, type Outcome, refusal, type Scene } from "../behaviour.js";
+import type { ToolCall } from "../../trajectory/record.js";
+import { defineKind, refusal, type Scene } from "../behaviour.js";
 import { resultText } from "../toolbox.js";
 import { jsonObject, prose, toolName } from "./fields.js";
 import { offers } from "./tool-set.js";
@@ -15,8 +15,8 @@ export function readable(result: string): Json {
   return tryJson(result) ?? result;
 }
 
-function forCode({ name, arguments: args, result, isError = false }: Call & Partial<Outcome>): Json {
-  return { name, args, isError, ...(result !== undefined && { result: readable(result) }) };
+function forCode({ name, arguments: args, result, isError = false, inner }: ToolCall): Json {
+  return { name, args, isError, result: result === undefined ? result : readable(result), inner: inner?.map(forCode) };
 }
 
 /** Runs one function of a component's code, with the episode as its last argument. */
@@ -34,7 +34,7 @@ function invoke(code: string, entry: string, args: Json[], scene: Scene): Promis
 }
 
 const sandboxTerms =
-  "`episode` is `{input, calls}`, and each call is `{name, args, result, isError}`, with a JSON result already parsed. `await tools.NAME(args)` calls one of the task's tools, and throws on an error. The code runs in QuickJS with no files, network or environment, and keeps no state between runs.";
+  "`episode` is `{input, calls}`, and each call is `{name, args, result, isError}`, with a JSON result already parsed, and with `inner` listing the calls that a custom tool made. `await tools.NAME(args)` calls one of the task's tools, and throws on an error. The code runs in QuickJS with no files, network or environment, and keeps no state between runs.";
 
 export const customTool = defineKind({
   description: `A new tool, named as the component, with a \`description\` and JSON Schema \`parameters\`. Its \`code\` is JavaScript that defines \`async function run(args, episode)\` and returns the result. ${sandboxTerms}`,

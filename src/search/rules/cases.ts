@@ -26,14 +26,24 @@ function chanceOf(total: number, right: number, taken: number, hits: number): nu
 }
 
 /** Explains the agent's choices at `rows` by sequential covering. Each case must be right in `purity` of its rows. */
-export function explain(rows: number[], moments: Moment[], sources: Source[], conditions: () => Condition[], purity: number): Explanation {
+export function explain(
+  rows: number[],
+  moments: Moment[],
+  sources: Source[],
+  conditions: () => Condition[],
+  purity: number,
+): Explanation {
   const cases: Explanation["cases"] = [];
   let left = rows;
   let tests: Condition[] | undefined;
   while (left.length > 0) {
     const fits = sources
       .map(({ code, right }) => ({ code, right, rows: left.filter((row) => right.has(row)) }))
-      .filter((fit) => fit.rows.length >= leastShare * left.length && unique([...fit.right].map((row) => moments[row]!.lesson)).length > 1)
+      .filter(
+        (fit) =>
+          fit.rows.length >= leastShare * left.length &&
+          unique([...fit.right].map((row) => moments[row]!.lesson)).length > 1,
+      )
       .sort((a, b) => b.rows.length - a.rows.length)
       .slice(0, 6);
     const share = (fits[0]?.rows.length ?? 0) / left.length;
@@ -46,7 +56,12 @@ export function explain(rows: number[], moments: Moment[], sources: Source[], co
       return fits.flatMap((fit) => {
         const hits = taken.filter((row) => fit.right.has(row)).length;
         if (hits < 2 || hits < purity * taken.length || hits / taken.length <= fit.rows.length / left.length) return [];
-        return { when: code, value: fit.code, values, chance: rivals * chanceOf(left.length, fit.rows.length, taken.length, hits) };
+        return {
+          when: code,
+          value: fit.code,
+          values,
+          chance: rivals * chanceOf(left.length, fit.rows.length, taken.length, hits),
+        };
       });
     });
     const best = maxBy(options, ({ chance }) => -chance);

@@ -24,20 +24,34 @@ function bothWays(code: string, opposite: string, rows: number[], holds: (row: n
 
 function equalities(code: string, values: Term["values"], rows: number[]): Term[] {
   const seen = unique(rows.map((row) => values[row]));
-  const presence = seen.includes(undefined) ? bothWays(`${code} != null`, `${code} == null`, rows, (row) => values[row] !== undefined) : [];
+  const presence = seen.includes(undefined)
+    ? bothWays(`${code} != null`, `${code} == null`, rows, (row) => values[row] !== undefined)
+    : [];
   if (seen.length > mostValues) return presence;
   const short = seen.filter((value) => value !== undefined && typeof value !== "object" && String(value).length < 40);
-  return [...presence, ...short.flatMap((value) => bothWays(`${code} === ${literal(value)}`, `${code} !== ${literal(value)}`, rows, (row) => values[row] === value))];
+  return [
+    ...presence,
+    ...short.flatMap((value) =>
+      bothWays(`${code} === ${literal(value)}`, `${code} !== ${literal(value)}`, rows, (row) => values[row] === value),
+    ),
+  ];
 }
 
 function comparisons(lefts: Formula[], rights: Formula[], rows: number[]): Term[] {
   // A figure that the lessons always had must be there, or the rule steps aside and the model decides.
-  const sure = ({ code, at }: Formula): string => (rows.every((row) => Number.isFinite(at(row))) && Number.isNaN(Number(code)) ? `known(${code})` : code);
+  const sure = ({ code, at }: Formula): string =>
+    rows.every((row) => Number.isFinite(at(row))) && Number.isNaN(Number(code)) ? `known(${code})` : code;
   return lefts.flatMap((a) =>
     rights.flatMap((b) => {
       if (a === b) return [];
-      const sign = (operator: string, holds: (x: number, y: number) => boolean): Term => test(`${sure(a)} ${operator} ${sure(b)}`, rows, (row) => holds(a.at(row), b.at(row)));
-      return [sign("<=", (x, y) => x <= y), sign(">", (x, y) => x > y), sign("<", (x, y) => x < y), sign(">=", (x, y) => x >= y)];
+      const sign = (operator: string, holds: (x: number, y: number) => boolean): Term =>
+        test(`${sure(a)} ${operator} ${sure(b)}`, rows, (row) => holds(a.at(row), b.at(row)));
+      return [
+        sign("<=", (x, y) => x <= y),
+        sign(">", (x, y) => x > y),
+        sign("<", (x, y) => x < y),
+        sign(">=", (x, y) => x >= y),
+      ];
     }),
   );
 }
@@ -46,14 +60,33 @@ function comparisons(lefts: Formula[], rights: Formula[], rows: number[]): Term[
 function thresholds(operand: Formula, rows: number[]): Term[] {
   const seen = unique(rows.map(operand.at).filter(Number.isFinite)).sort((a, b) => a - b);
   const cuts = seen.slice(1).map((value, index) => (value + seen[index]!) / 2);
-  return comparisons([operand], cuts.map((cut) => ({ code: String(cut), size: 1, at: () => cut })), rows);
+  return comparisons(
+    [operand],
+    cuts.map((cut) => ({ code: String(cut), size: 1, at: () => cut })),
+    rows,
+  );
 }
 
 function mentions({ code, values }: Term, rows: number[]): Term[] {
-  const wordsAt = new Map(rows.map((row) => [row, new Set(typeof values[row] === "string" ? values[row].toLowerCase().match(/(?<![\p{L}\p{N}])\p{L}{3,}(?![\p{L}\p{N}])/gu) : [])]));
-  const uses = groupBy([...wordsAt.values()].flatMap((words) => [...words]), (word) => word);
+  const wordsAt = new Map(
+    rows.map((row) => [
+      row,
+      new Set(
+        typeof values[row] === "string"
+          ? values[row].toLowerCase().match(/(?<![\p{L}\p{N}])\p{L}{3,}(?![\p{L}\p{N}])/gu)
+          : [],
+      ),
+    ]),
+  );
+  const uses = groupBy(
+    [...wordsAt.values()].flatMap((words) => [...words]),
+    (word) => word,
+  );
   // Of words that always come together, a longer one is likelier to carry the meaning.
-  const telling = [...uses].filter(([, { length }]) => length > 1 && length < rows.length).map(([word]) => word).sort((a, b) => b.length - a.length);
+  const telling = [...uses]
+    .filter(([, { length }]) => length > 1 && length < rows.length)
+    .map(([word]) => word)
+    .sort((a, b) => b.length - a.length);
   return telling.slice(0, mostWords).flatMap((word) => {
     const call = `mentions(${code}, ${literal(word)})`;
     return bothWays(call, `!${call}`, rows, (row) => wordsAt.get(row)!.has(word));
@@ -68,7 +101,14 @@ export function conditionsFor(rows: number[], moments: Moment[], terms: Term[], 
   const amounts = [...stated, ...operands];
   const kinds = [
     comparisons(stated, stated, rows),
-    [...equalities("previous", moments.map(({ previous }) => previous), rows), ...readings.flatMap(({ code, values }) => equalities(code, values, rows))],
+    [
+      ...equalities(
+        "previous",
+        moments.map(({ previous }) => previous),
+        rows,
+      ),
+      ...readings.flatMap(({ code, values }) => equalities(code, values, rows)),
+    ],
     comparisons(amounts, amounts, rows),
     readings.flatMap((term) => mentions(term, rows)),
     comparisons(productsOf(operands), operands, rows),

@@ -33,18 +33,28 @@ export async function studyRuns(successes: Trajectory[]): Promise<(purity: numbe
   const terms = await findTerms(lessons, moments);
   const formulas = findFigures(terms, moments);
   const figures: Term[] = formulas.map(({ values }, index) => ({ code: `figure${index + 1}`, values }));
-  const rowsBy = (field: "previous" | "next"): [string, number[]][] => [...groupBy(moments.keys(), (row) => moments[row]![field])];
+  const rowsBy = (field: "previous" | "next"): [string, number[]][] => [
+    ...groupBy(moments.keys(), (row) => moments[row]![field]),
+  ];
 
   return (purity) => {
     const solve = (rows: number[], chosen: (row: number) => Json | undefined, from: Term[]): Explanation =>
-      explain(rows, moments, sourcesFor(rows, chosen, from), () => conditionsFor(rows, moments, terms, figures), purity);
+      explain(
+        rows,
+        moments,
+        sourcesFor(rows, chosen, from),
+        () => conditionsFor(rows, moments, terms, figures),
+        purity,
+      );
     const next = rowsBy("previous").map(([previous, rows]) => {
       const { cases, left } = solve(rows, (row) => moments[row]!.next, []);
       return [previous, { cases, otherwise: unique(left.map((row) => moments[row]!.next)) }] as const;
     });
     const args = rowsBy("next").map(([tool, rows]) => {
       const names = unique(rows.flatMap((row) => Object.keys(moments[row]!.args)));
-      const rules = names.map((name) => [name, solve(rows, (row) => moments[row]!.args[name], [...figures, ...terms]).cases] as const);
+      const rules = names.map(
+        (name) => [name, solve(rows, (row) => moments[row]!.args[name], [...figures, ...terms]).cases] as const,
+      );
       return [tool, new Map(rules)] as const;
     });
     return {

@@ -15,7 +15,12 @@ function listsOf({ calls }: Lesson): Map<string, JsonObject[]> {
       Array.isArray(value) ? [{ code: `items(${[name, key].filter(Boolean).map(literal).join(", ")})`, value }] : [],
     ),
   );
-  return new Map([...groupBy(pages, ({ code }) => code)].map(([code, own]) => [code, own.flatMap(({ value }) => value.filter(isObject))]));
+  return new Map(
+    [...groupBy(pages, ({ code }) => code)].map(([code, own]) => [
+      code,
+      own.flatMap(({ value }) => value.filter(isObject)),
+    ]),
+  );
 }
 
 /** Simplest first: no test, one field against a value, one field against another, and two such tests together. */
@@ -25,7 +30,9 @@ function filtersFor(items: JsonObject[]): Filter[] {
   const at = (field: string): string => `item${member(field)}`;
   const equalities = fields.flatMap((field): Filter[] => {
     const values = unique(items.map((item) => item[field])).filter((value) => value !== undefined);
-    return values.length > 4 ? [] : values.map((value) => ({ code: `${at(field)} === ${literal(value)}`, test: (item) => item[field] === value }));
+    return values.length > 4
+      ? []
+      : values.map((value) => ({ code: `${at(field)} === ${literal(value)}`, test: (item) => item[field] === value }));
   });
   const comparisons = numeric.flatMap((a) =>
     numeric.flatMap((b): Filter[] =>
@@ -55,15 +62,22 @@ export function listTerms(lessons: Lesson[]): string[] {
     const filters = filtersFor(records.map(({ item }) => item));
     const fields = unique(records.flatMap(({ item }) => Object.keys(item))).slice(0, 12);
     return tools.flatMap((tool) => {
-      const sent = lessons.map(({ calls }) => JSON.stringify(calls.filter(({ name }) => name === tool).map(({ args }) => args)));
+      const sent = lessons.map(({ calls }) =>
+        JSON.stringify(calls.filter(({ name }) => name === tool).map(({ args }) => args)),
+      );
       for (const key of fields) {
         const used = records.map(({ item, index }) => holds(sent[index]!, item[key]));
         const usedIn = unique(records.filter((_, row) => used[row]).map(({ index }) => index));
-        const filter = usedIn.length > 1 && filters.find(({ test }) => records.every(({ item }, row) => test(item) === used[row]));
+        const filter =
+          usedIn.length > 1 && filters.find(({ test }) => records.every(({ item }, row) => test(item) === used[row]));
         if (!filter) continue;
         const chosen = filter.code ? `${source}.filter((item) => ${filter.code})` : source;
         const next = `unused(${chosen}, ${literal(key)}, ${literal(tool)})[0]`;
-        return [...unique([key, ...fields]).map((field) => next + member(field)), `${chosen}.map((item) => item${member(key)})`, `${chosen}.length`];
+        return [
+          ...unique([key, ...fields]).map((field) => next + member(field)),
+          `${chosen}.map((item) => item${member(key)})`,
+          `${chosen}.length`,
+        ];
       }
       return [];
     });

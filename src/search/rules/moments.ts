@@ -39,7 +39,9 @@ export function lessonOf(trajectory: Trajectory): Lesson {
   const calls = callsOf(trajectory).flatMap(({ name, arguments: args, result = "", isError }) =>
     isObject(args) && !isError ? [{ name, args, result: readable(result) }] : [],
   );
-  const spoken = trajectory.steps.filter(({ role }) => role === "agent").flatMap(({ text, reasoning }) => [text, reasoning ?? ""]);
+  const spoken = trajectory.steps
+    .filter(({ role }) => role === "agent")
+    .flatMap(({ text, reasoning }) => [text, reasoning ?? ""]);
   const said = [...spoken, ...calls.map(({ args }) => JSON.stringify(args))].join("\n");
   return { input: inputOf(trajectory), calls, answer: answerOf(trajectory), said };
 }

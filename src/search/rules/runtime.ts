@@ -33,7 +33,21 @@ function reader({ input, calls: all }) {
   };
 }`.trim();
 
-const helpers = ["input", "previous", "count", "args", "result", "items", "unused", "mentions", "number", "numberAfter", "join", "round", "known"];
+const helpers = [
+  "input",
+  "previous",
+  "count",
+  "args",
+  "result",
+  "items",
+  "unused",
+  "mentions",
+  "number",
+  "numberAfter",
+  "join",
+  "round",
+  "known",
+];
 
 /** The line that brings into scope the helpers which `code` uses. */
 export function helpersFor(code: string): string {

@@ -28,28 +28,43 @@ function templateOf(text: string, terms: Term[], row: number): Part[] {
     .sort((a, b) => b.value.length - a.value.length);
   if (!found) return text ? [text] : [];
   const at = wordAt(text, found.value);
-  return [...templateOf(text.slice(0, at), terms, row), found.term, ...templateOf(text.slice(at + found.value.length), terms, row)];
+  return [
+    ...templateOf(text.slice(0, at), terms, row),
+    found.term,
+    ...templateOf(text.slice(at + found.value.length), terms, row),
+  ];
 }
 
 function templates(rows: number[], chosen: (row: number) => Json | undefined, terms: Term[]): Term[] {
   const texts = rows.filter((row) => typeof chosen(row) === "string" && String(chosen(row)).length < longestText);
   // The terms that turn up in the most texts come first, so that a value which matches by chance is passed over.
-  const uses = (term: Term): number => texts.filter((row) => wordAt(String(chosen(row)), textAt(term, row) ?? "") >= 0).length;
-  const varying = terms.filter((term) => unique(texts.map((row) => term.values[row])).length > 1 && uses(term) > 1).sort((a, b) => uses(b) - uses(a));
+  const uses = (term: Term): number =>
+    texts.filter((row) => wordAt(String(chosen(row)), textAt(term, row) ?? "") >= 0).length;
+  const varying = terms
+    .filter((term) => unique(texts.map((row) => term.values[row])).length > 1 && uses(term) > 1)
+    .sort((a, b) => uses(b) - uses(a));
   return texts.slice(0, mostTemplates).map((row) => {
     const parts = templateOf(String(chosen(row)), varying, row);
     const values: Term["values"] = [];
-    for (const other of rows) values[other] = parts.map((part) => (typeof part === "string" ? part : textAt(part, other))).join("");
-    return { code: `join(${parts.map((part) => (typeof part === "string" ? literal(part) : part.code)).join(", ")})`, values };
+    for (const other of rows)
+      values[other] = parts.map((part) => (typeof part === "string" ? part : textAt(part, other))).join("");
+    return {
+      code: `join(${parts.map((part) => (typeof part === "string" ? literal(part) : part.code)).join(", ")})`,
+      values,
+    };
   });
 }
 
 /** Where a value may come from: it is fixed, it is copied from a term, or it is a text filled in from terms. */
 export function sourcesFor(rows: number[], chosen: (row: number) => Json | undefined, terms: Term[]): Source[] {
   const wanted = new Map(rows.map((row) => [row, canonical(chosen(row))]));
-  const rightAt = (given: (row: number) => string): Set<number> => new Set(rows.filter((row) => given(row) === wanted.get(row)));
+  const rightAt = (given: (row: number) => string): Set<number> =>
+    new Set(rows.filter((row) => given(row) === wanted.get(row)));
   const fixed = unique(wanted.values()).map((code) => ({ code, right: rightAt(() => code) }));
   const readings = distinct(terms, rows);
-  const derived = [...readings, ...templates(rows, chosen, readings)].map(({ code, values }) => ({ code, right: rightAt((row) => canonical(values[row])) }));
+  const derived = [...readings, ...templates(rows, chosen, readings)].map(({ code, values }) => ({
+    code,
+    right: rightAt((row) => canonical(values[row])),
+  }));
   return [...fixed, ...derived].filter(({ code }) => code !== "null");
 }

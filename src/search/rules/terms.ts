@@ -13,7 +13,8 @@ const proseLength = 2000;
 /** The expressions for a value's parts, and for the numbers in its prose. */
 function* partsOf(code: string, value: Json | undefined, depth = 0): Generator<string> {
   if (isObject(value)) {
-    if (depth < deepest) for (const [key, part] of Object.entries(value)) yield* partsOf(code + member(key), part, depth + 1);
+    if (depth < deepest)
+      for (const [key, part] of Object.entries(value)) yield* partsOf(code + member(key), part, depth + 1);
     return;
   }
   yield code;

@@ -16,14 +16,25 @@ function decision(cases: Explanation["cases"], otherwise: string, indent: string
 /** The rules as tables of small functions, followed by the fixed code that looks them up. */
 function rulesCode({ figures, next, args }: Rules): string {
   const nextLines = [...next].map(
-    ([previous, { cases, otherwise }]) => `      ${literal(previous)}: () =>${decision(cases, literal(otherwise), "        ")},`,
+    ([previous, { cases, otherwise }]) =>
+      `      ${literal(previous)}: () =>${decision(cases, literal(otherwise), "        ")},`,
   );
   const argLines = [...args].flatMap(([tool, rules]) => [
     `      ${literal(tool)}: {`,
     ...[...rules].map(([name, cases]) => `        ${literal(name)}: () =>${decision(cases, byModel, "          ")},`),
     "      },",
   ]);
-  const tables = ["  return {", "    previous,", "    after: {", ...nextLines, "    },", "    args: {", ...argLines, "    },", "  };"].join("\n");
+  const tables = [
+    "  return {",
+    "    previous,",
+    "    after: {",
+    ...nextLines,
+    "    },",
+    "    args: {",
+    ...argLines,
+    "    },",
+    "  };",
+  ].join("\n");
   const used = Object.entries(figures).filter(([name]) => tables.includes(name));
   const body = [...used.map(([name, code]) => `  const ${name} = ${code};`), tables].join("\n");
   return `function rules(episode) {

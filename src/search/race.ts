@@ -1,0 +1,74 @@
+import { sum } from "simple-statistics";
+import { BudgetSpent } from "../runs/contract.js";
+import { type Candidate, type Cell, priceTag, scoreAt } from "./candidate.js";
+import { compare, type Evidence, mostTellingFirst } from "./evidence.js";
+import type { Pool } from "./pool.js";
+
+const firstRung = 4;
+/** The chance of being better that keeps a challenger in at first. It rises to a half at the last rung. */
+const leastChance = 0.25;
+const sureChance = 0.95;
+/** At an equal score, a harness wins by costing at most this share of the leader. */
+const clearlyCheaper = 0.9;
+
+interface Standing extends Evidence {
+  candidate: Candidate;
+}
+
+function orderOf({ cells, tried, leader, lab, random }: Pool): Cell[] {
+  // Instances picked by a noisy leader's own luck would flatter or wrong its challengers.
+  const witnesses = lab.deterministic ? [leader] : [...tried].filter((candidate) => candidate !== leader);
+  return mostTellingFirst(random.shuffle(cells), witnesses);
+}
+
+function inContention(
+  { candidate, differences, chance }: Standing,
+  { leader, lab, cells }: Pool,
+  ahead: Cell[],
+): boolean {
+  if (lab.shareUsed(candidate) > 1) return false;
+  // The most that the cells still ahead could add.
+  const reach = sum(differences) + sum(ahead.map(({ key }) => 1 - (leader.episodes.get(key)?.score ?? 0)));
+  const cheaper = priceTag(candidate) <= clearlyCheaper * priceTag(leader) && (scoreAt(candidate, cells) ?? 0) > 0;
+  if (reach < 0 || (reach === 0 && !cheaper)) return false;
+  if (differences.every((difference) => difference === 0))
+    return differences.length < 2 * firstRung ? differences.length > 0 : cheaper;
+  return chance >= 0.5 - (0.5 - leastChance) * (ahead.length / cells.length);
+}
+
+/**
+ * Successive halving against the leader, on paired evidence. Each rung doubles the cells and keeps the better half of
+ * the challengers that still have a chance. The last one standing leads, once it is sure or the cells run out.
+ */
+export async function race(pool: Pool, challengers: Candidate[]): Promise<void> {
+  const { lab, leader } = pool;
+  const order = orderOf(pool);
+  let standing: Standing[] = challengers.map((candidate) => ({ candidate, differences: [], gain: 0, chance: 0.5 }));
+  try {
+    for (
+      let count = firstRung;
+      standing.length > 0;
+      count += standing.length > 1 ? count : Math.max(firstRung, Math.floor(count / 2))
+    ) {
+      const [run, ahead] = [order.slice(0, count), order.slice(count)];
+      await lab.play([leader, ...standing.map(({ candidate }) => candidate)], run, "validation");
+      standing = standing
+        .map(({ candidate }) => ({ candidate, ...compare(candidate, leader, run) }))
+        .filter((one) => inContention(one, pool, ahead))
+        .sort((a, b) => sum(b.differences) - sum(a.differences) || priceTag(a.candidate) - priceTag(b.candidate))
+        .slice(0, Math.ceil(standing.length / 2));
+      const sure = standing.length === 1 && standing[0]!.chance >= sureChance && count >= 3 * firstRung;
+      if (sure || ahead.length === 0) break;
+    }
+  } catch (error) {
+    // Cut short by the budget, the race goes to a challenger only if it is clearly ahead.
+    if (error instanceof BudgetSpent) settle(standing.find(({ chance }) => chance >= 0.7)?.candidate);
+    throw error;
+  }
+  settle(standing[0]?.candidate);
+
+  function settle(winner: Candidate | undefined): void {
+    if (winner) pool.promote(winner);
+    for (const challenger of challengers) pool.remember(challenger, leader, challenger === winner ? "kept" : "dropped");
+  }
+}
