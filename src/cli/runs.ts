@@ -5,7 +5,7 @@ import type { Model, Price } from "../models/contract.js";
 import type { Selection } from "../runs/batch.js";
 import type { RunOptions } from "../runs/contract.js";
 import type { Dials } from "../runs/grid/design.js";
-import { clearProgress, countOption, numberOption, print } from "./output.js";
+import { countOption, numberOption, print, say } from "./output.js";
 import { addShapingOptions, addTaskOptions, priceOption, type TaskFlags, taskFrom } from "./tasks.js";
 
 interface ModelFlags {
@@ -150,11 +150,6 @@ export async function runOptionsFrom(flags: RunFlags): Promise<SharedOptions & {
     model: await modelFrom(flags.model, flags),
     ...(await sharedOptionsFrom(flags)),
   };
-}
-
-function say(line: string): void {
-  clearProgress();
-  console.error(line);
 }
 
 export function addRunCommands(program: Command): void {

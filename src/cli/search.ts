@@ -10,14 +10,20 @@ import { addRunOptions, type RunFlags, runOptionsFrom } from "./runs.js";
 import { priceOption } from "./tasks.js";
 
 type Role = "proposer" | "frontier";
-type RoleFlags = { [Key in Role | `${Role}BaseUrl` | `${Role}ApiKeyEnv`]?: string } & { [Key in `${Role}Price`]?: Price };
+type RoleFlags = { [Key in Role | `${Role}BaseUrl` | `${Role}ApiKeyEnv`]?: string } & {
+  [Key in `${Role}Price`]?: Price;
+};
 
 interface ReportFlags {
   html?: string;
   json?: boolean;
 }
 
-interface OptimizeFlags extends RunFlags, RoleFlags, ReportFlags, Pick<OptimizeOptions, "method" | "restarts" | "mixture" | "limit" | "labels" | "adaptFrontier"> {
+interface OptimizeFlags
+  extends RunFlags,
+    RoleFlags,
+    ReportFlags,
+    Pick<OptimizeOptions, "method" | "restarts" | "mixture" | "limit" | "labels" | "adaptFrontier"> {
   teacher?: string[] | false;
   workspace?: string | true;
   workspaceBy?: string;
@@ -69,14 +75,23 @@ export function addSearchCommands(program: Command): void {
     .optionsGroup("For the search:")
     .option("--teacher <paths...>", "logs of successful runs (default: the task's reference solver, or --frontier)")
     .option("--no-teacher", "learn only from the model's own successes")
-    .addOption(new Option("--workspace [command]", "hand each round to this command, or to a person, through a folder").conflicts("proposer"))
+    .addOption(
+      new Option(
+        "--workspace [command]",
+        "hand each round to this command, or to a person, through a folder",
+      ).conflicts("proposer"),
+    )
     .option("--workspace-by <name>", "who makes those edits, for the report")
     .option("--labels <dir>", "people's labels for the proposers (default: the run's own)")
     .addOption(new Option("--method <name>", "our race (the default), or a baseline").choices(methodNames))
     .option("--restarts <n>", "independent searches under the one budget", countOption)
     .option("--mixture <n>", "learn this many specialised harnesses behind a router", countOption)
     .option("--cheapest-within <score>", "pick the cheapest harness this near the best, such as 0.02", numberOption)
-    .addOption(new Option("--cheapest-by <cost>", "what counts as cheap").choices(["costUsd", "tokens", "seconds"]).implies({ cheapestWithin: 0 }));
+    .addOption(
+      new Option("--cheapest-by <cost>", "what counts as cheap")
+        .choices(["costUsd", "tokens", "seconds"])
+        .implies({ cheapestWithin: 0 }),
+    );
   addRole(optimizing, "proposer", "a stronger model, which takes what free diagnosis leaves");
   addRole(optimizing, "frontier", "the model to be replaced, for the verdict and the break-even");
   optimizing.option("--adapt-frontier", "test it with the adapted harness too").action(async (flags: OptimizeFlags) => {
@@ -100,5 +115,7 @@ export function addSearchCommands(program: Command): void {
     .argument("<dir>", "a folder that optimize made")
     .option(...htmlOption)
     .option("--json", "print one JSON value")
-    .action(async (dir: string, flags: ReportFlags) => show(await (await import("../search/report.js")).report(dir), flags));
+    .action(async (dir: string, flags: ReportFlags) =>
+      show(await (await import("../search/report.js")).report(dir), flags),
+    );
 }

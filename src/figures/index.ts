@@ -3,6 +3,7 @@ export type { CascadeRow } from "./costs.js";
 export type { Figure, FigureOptions, Spec } from "./figure.js";
 export type { GridRow } from "./grid.js";
 export type { CensusRow, PrevalenceRow } from "./modes.js";
+export { saveReport } from "./report-page.js";
 export type { ResultRow } from "./results.js";
 export type { GainRow, WorthRow } from "./scores.js";
 export type { ParetoRow } from "./search.js";

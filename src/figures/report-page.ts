@@ -16,8 +16,19 @@ pre{font-size:12px;background:#f6f6f6;padding:1rem;overflow-wrap:anywhere}`;
 /** Writes a search's report as one HTML file that needs nothing else. */
 export async function saveReport(report: Report, path: string): Promise<void> {
   const raced = report.candidates.some(({ score, outcome }) => score !== null && outcome !== "dropped");
-  const drawn = [scores(report), ...(raced ? [searchProgress(report), pareto(report)] : []), ...(report.components.some(({ worth }) => worth) ? [attribution(report)] : [])];
-  const edits = report.candidates.map(({ index, outcome, score, instances, proposer, reason }) => ({ "#": index, outcome, score, instances, proposer, reason }));
+  const drawn = [
+    scores(report),
+    ...(raced ? [searchProgress(report), pareto(report)] : []),
+    ...(report.components.some(({ worth }) => worth) ? [attribution(report)] : []),
+  ];
+  const edits = report.candidates.map(({ index, outcome, score, instances, proposer, reason }) => ({
+    "#": index,
+    outcome,
+    score,
+    instances,
+    proposer,
+    reason,
+  }));
   const blocks: Block[] = [
     ...reportView(report),
     ...(await Promise.all(drawn.map(async (figure) => ({ svg: await figure.svg(), alt: figure.description })))),
