@@ -8,7 +8,7 @@ import type { Dials } from "../runs/grid/design.js";
 import { countOption, numberOption, print, say } from "./output.js";
 import { addShapingOptions, addTaskOptions, priceOption, type TaskFlags, taskFrom } from "./tasks.js";
 
-interface ModelFlags {
+export interface ModelFlags {
   baseUrl?: string;
   apiKeyEnv?: string;
   price?: Price;
@@ -105,7 +105,7 @@ function addSelectionOptions(command: Command): Command {
     .option("--limit <n>", "run a seeded sample of this many instances", countOption);
 }
 
-async function modelFrom(name: string, flags: ModelFlags): Promise<Model> {
+export async function modelFrom(name: string, flags: ModelFlags): Promise<Model> {
   const { model } = await import("../models/model.js");
   const { baseUrl, apiKeyEnv, price, contextWindow, temperature, toolCalls: tools, timeout, retries } = flags;
   return model(name, {
