@@ -1,7 +1,9 @@
 import { type Command, Option } from "commander";
 import type { PrevalenceOptions } from "../labeling/prevalence.js";
 import type { PageOptions, Workbench } from "../labeling/workbench.js";
-import { clearProgress, countOption, print } from "./output.js";
+import { clearProgress, countOption, numberOption, print } from "./output.js";
+import { type ModelFlags, modelFrom } from "./runs.js";
+import { priceOption } from "./tasks.js";
 
 interface LabelFlags extends Pick<PrevalenceOptions, "raters" | "among"> {
   labels?: string;
@@ -71,6 +73,25 @@ function addResultCommands(labels: Command): void {
     );
 }
 
+function addJudgeCommand(labels: Command): void {
+  type JudgeFlags = LabelFlags & ModelFlags & { model: string; limit?: number; budgetUsd?: number };
+  withLabels(labels.command("judge"), "Have a model suggest labels. Running it again pays for no reply twice.")
+    .requiredOption("--model <model>", "local, a GGUF file, or a model that --base-url serves")
+    .option("--base-url <url>", "an OpenAI-compatible endpoint")
+    .option("--api-key-env <name>", "the variable that holds its key")
+    .option("--price <in,out>", "dollars per million tokens", priceOption)
+    .option("--context-window <tokens>", "its context window, to which transcripts are shortened", countOption)
+    .option("--budget-usd <dollars>", "a hard cap on all that this judge spends here (default: 20)", numberOption)
+    .option("--limit <n>", "judge a random sample of this many", countOption)
+    .option("--edits", "for harness edits, and not trajectories")
+    .option("--json", "print one JSON value")
+    .action(async (paths: string[], flags: JudgeFlags) => {
+      const [workbench, model] = await Promise.all([open(paths, flags), modelFrom(flags.model, flags)]);
+      const { limit, budgetUsd: usd } = flags;
+      print(await workbench.judge({ model, limit, budget: { usd }, of: scopeOf(flags).of }), flags);
+    });
+}
+
 export function addLabelingCommands(program: Command): void {
   program
     .command("failures")
@@ -101,5 +122,7 @@ export function addLabelingCommands(program: Command): void {
       if (flags.open && process.stdout.isTTY) (await import("../labeling/launch.js")).openInBrowser(url);
     });
 
-  addResultCommands(program.command("labels").description("Analyse, import, export or suggest labels."));
+  const labels = program.command("labels").description("Analyse, import, export or suggest labels.");
+  addResultCommands(labels);
+  addJudgeCommand(labels);
 }

@@ -7,17 +7,19 @@ import { viewOf } from "../base/view.js";
 import { agreementOf } from "./agreement.js";
 import { editCodebook } from "./codebook.js";
 import { compare, successFinder } from "./compare.js";
-import { type Item, isEdit, isFailure, isTrajectory, type TrajectoryItem } from "./items.js";
+import { type Item, isEdit, isFailure, isGuess, isTrajectory, type TrajectoryItem } from "./items.js";
 import { applyChange, type Change, noOpinion, sameOpinion } from "./opinion.js";
 import { prevalenceOf } from "./prevalence.js";
 import type { Api, Hint } from "./protocol.js";
 import { queueOf } from "./queue.js";
 import type { Collection } from "./ratings.js";
+import { searchFor } from "./search.js";
 import type { Handlers } from "./server.js";
 import { itemView, stepsAround } from "./views.js";
 
 const key = z.string();
 const settling = z.boolean();
+const search = z.string().max(1000).optional();
 const step = z.int().min(1);
 
 const requests: { [Name in keyof Api]?: z.ZodType<Parameters<Api[Name]>[0]> } = {
@@ -28,9 +30,9 @@ const requests: { [Name in keyof Api]?: z.ZodType<Parameters<Api[Name]>[0]> } = 
     group: z.string().optional(),
     code: z.string().optional(),
     detector: z.string().optional(),
-    search: z.string().max(1000).optional(),
+    search,
   }),
-  item: z.object({ key, settling }),
+  item: z.object({ key, settling, search }),
   steps: z.object({ key, around: step }),
   compare: z.object({ key }),
   save: z.object({
@@ -72,10 +74,10 @@ function apiFor(collection: Collection, rater: string, blind: boolean): Api {
       .labels(item.key)
       .filter((label) => label.by !== "person" || label.rater !== rater || Boolean(label.settles) !== settling)
       .map((label): Hint => ({ ...label, source: label.rater }));
-    const found = item.findings.map(({ detector, mode, step, evidence, count }): Hint => {
+    const found = item.findings.map((finding): Hint => {
+      const { detector, mode, step, evidence, count } = finding;
       const note = count > 1 ? `${evidence} (${count} times)` : evidence;
-      // That finding cites the last step only for want of a better one, and its evidence is the feedback.
-      const cited = detector === "wrong-answer" ? { note: "No step shows a fault." } : { step, note };
+      const cited = isGuess(finding) ? { note: "Only a guess, since no rule found a fault." } : { step, note };
       return current({ source: detector, by: "detector", ...cited, modes: [mode], rootCause: mode, strategies: [] });
     });
     return [...others, ...found];
@@ -103,15 +105,12 @@ function apiFor(collection: Collection, rater: string, blind: boolean): Api {
       refuseIfBlind(query.detector || query.status === "disputed");
       return queueOf(collection, query, rater, blind);
     },
-    item({ key, settling }) {
+    item({ key, settling, search }) {
       refuseIfBlind(settling);
       const item = itemAt(key);
       const hasSuccess = isTrajectory(item) && successFor(item) !== undefined;
-      return itemView(item, {
-        own: ownLabel(key, settling) ?? noOpinion,
-        hints: blind ? [] : hintsFor(item, settling),
-        hasSuccess,
-      });
+      const own = ownLabel(key, settling) ?? noOpinion;
+      return itemView(item, { own, hints: blind ? [] : hintsFor(item, settling), hasSuccess }, searchFor(search));
     },
     steps: ({ key, around }) => stepsAround(trajectoryAt(key).trajectory, around),
     compare({ key }) {

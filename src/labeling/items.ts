@@ -58,6 +58,11 @@ export function isFailure(item: Item): item is TrajectoryItem {
   return isTrajectory(item) && notPassed(item.trajectory);
 }
 
+/** The catch-all, when it has no call to point at. It cites the last step only for want of a better one. */
+export function isGuess({ detector, tool }: Finding): boolean {
+  return detector === "wrong-answer" && tool === undefined;
+}
+
 function trajectoryItems(trajectories: Trajectory[], groupOf: (trajectory: Trajectory) => string): TrajectoryItem[] {
   const context = failureContext(trajectories);
   const usable = trajectories.filter(({ missing, steps }) => missing === undefined && steps.length);

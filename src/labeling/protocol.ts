@@ -43,6 +43,8 @@ export interface CallView {
   isError: boolean;
   /** The step that made the same call to the same effect. */
   repeats?: number;
+  /** What a harness's own tool called to serve this one. */
+  inner?: CallView[];
 }
 
 export interface StepView {
@@ -75,7 +77,7 @@ export interface ItemView {
   start: number;
   /** The stretch of steps that holds `start`. */
   steps: StepView[];
-  marks: { step: number; kind: "error" | "repeat" }[];
+  marks: { step: number; kind: "error" | "repeat" | "match" }[];
   hasSuccess: boolean;
   own: Opinion;
   hints: Hint[];
@@ -95,7 +97,7 @@ export interface Comparison {
 export interface Api {
   session(request: object): Session;
   queue(request: QueueQuery): QueueRow[];
-  item(request: { key: string; settling: boolean }): ItemView;
+  item(request: { key: string; settling: boolean; search?: string }): ItemView;
   steps(request: { key: string; around: number }): StepView[];
   compare(request: { key: string }): Comparison;
   /** Answers once the label is on disk. */

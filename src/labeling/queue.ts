@@ -1,10 +1,11 @@
 import type { Label } from "../analysis/failures/labels.js";
 import { groupBy, unique } from "../base/lists.js";
 import { callsOf, inputOf } from "../trajectory/record.js";
-import { type Item, isEdit, isFailure, isTrajectory } from "./items.js";
+import { type Item, isEdit, isFailure, isGuess, isTrajectory } from "./items.js";
 import { codesText, isDecided } from "./opinion.js";
 import type { QueueQuery, QueueRow } from "./protocol.js";
 import { type Collection, disputedItems } from "./ratings.js";
+import { mentions, searchFor } from "./search.js";
 
 const shown: Record<QueueQuery["show"], (item: Item) => boolean> = {
   failed: isFailure,
@@ -39,22 +40,10 @@ const orders: Record<QueueQuery["order"], (items: Item[]) => Item[]> = {
   cluster: (items) => strata(items).flatMap((stratum) => sortedBy(stratum, signature)),
 };
 
-function mentions(item: Item, pattern: RegExp): boolean {
-  const has = (text: string | undefined): boolean => text !== undefined && pattern.test(text);
-  if (isEdit(item)) return [item.name, item.edit.reason, item.edit.diff].some(has);
-  return (
-    item.copies.some(({ id, instance, feedback }) => [id, instance, feedback].some(has)) ||
-    item.trajectory.steps.some(
-      ({ text, calls }) =>
-        has(text) || calls.some((call) => has(call.name) || has(call.result) || has(JSON.stringify(call.arguments))),
-    )
-  );
-}
-
 function hintOf(item: Item, blind: boolean): string {
-  if (isEdit(item)) return item.edit.outcome;
-  const opening = inputOf(item.trajectory).slice(0, 48);
-  return blind || !item.findings.length ? opening : unique(item.findings.map(({ detector }) => detector)).join(", ");
+  if (isEdit(item)) return `${item.edit.outcome}: ${item.edit.reason.slice(0, 48)}`;
+  const fired = blind ? [] : item.findings.filter((finding) => !isGuess(finding));
+  return unique(fired.map(({ detector }) => detector)).join(", ") || inputOf(item.trajectory).slice(0, 48);
 }
 
 export function queueOf({ items, store }: Collection, query: QueueQuery, rater: string, blind: boolean): QueueRow[] {
@@ -62,8 +51,7 @@ export function queueOf({ items, store }: Collection, query: QueueQuery, rater: 
   const mine = labels.filter((label) => label.by === "person" && label.rater === rater && !label.settles);
   const own = new Map<string, Label>(query.status === "disputed" ? [] : mine.map((label) => [label.item, label]));
   const disputed = query.status === "disputed" ? disputedItems(labels) : undefined;
-  const search = query.search?.trim();
-  const pattern = search ? new RegExp(search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i") : undefined;
+  const search = searchFor(query.search);
 
   const isDone = ({ key }: Item): boolean => own.has(key) && isDecided(own.get(key)!);
   const matches = (item: Item): boolean => {
@@ -72,7 +60,7 @@ export function queueOf({ items, store }: Collection, query: QueueQuery, rater: 
       (disputed?.has(item.key) ?? (query.status === "any" || isDone(item) === (query.status === "done"))) &&
       (!query.code || modes.includes(query.code) || strategies.includes(query.code)) &&
       (!query.detector || item.findings.some(({ detector }) => detector === query.detector)) &&
-      (!pattern || pattern.test(note) || mentions(item, pattern))
+      (!search || search(note) || mentions(item, search))
     );
   };
   const inGroup = (item: Item): boolean => !query.group || isEdit(item) || item.groups.includes(query.group);

@@ -3,7 +3,7 @@ import type { Label } from "../analysis/failures/labels.js";
 import { UserError } from "../base/errors.js";
 import { groupBy, unique } from "../base/lists.js";
 import { noCode, withParents } from "./codebook.js";
-import { type Item, isFailure } from "./items.js";
+import { type Item, isFailure, isGuess } from "./items.js";
 import { type CodeList, isDecided, type Opinion, sameOpinion } from "./opinion.js";
 import type { Store } from "./store.js";
 
@@ -37,7 +37,7 @@ function detectorLabels(items: Item[]): Label[] {
       rater: detectorRater,
       by: "detector",
       at: "",
-      step: findings[0]?.step,
+      step: findings.find((finding) => !isGuess(finding))?.step,
       modes: unique(findings.map(({ mode }) => mode)),
       rootCause: findings[0]?.mode,
       strategies: [],

@@ -3,7 +3,8 @@ import { earlierTwins } from "../analysis/failures/repeats.js";
 import { unique } from "../base/lists.js";
 import type { ToolCall, Trajectory } from "../trajectory/record.js";
 import { type Item, isEdit, soleGroup } from "./items.js";
-import type { ItemView, StepView } from "./protocol.js";
+import type { CallView, ItemView, StepView } from "./protocol.js";
+import { type Search, stepMentions } from "./search.js";
 
 /** The page gets a long trajectory in stretches of this many steps. */
 const stretch = 80;
@@ -36,20 +37,15 @@ function argumentsText({ arguments: given }: ToolCall): string {
 
 export function stepView(trajectory: Trajectory, number: number): StepView {
   const { role, text, reasoning, cutOff, calls } = trajectory.steps[number - 1]!;
-  return {
-    number,
-    role,
-    text: text.trim(),
-    reasoning,
-    cutOff,
-    calls: calls.map((call) => ({
-      name: call.name,
-      arguments: argumentsText(call),
-      result: call.result,
-      isError: isErrorResult(call),
-      repeats: repeatsIn(trajectory).get(call),
-    })),
-  };
+  const callView = (call: ToolCall): CallView => ({
+    name: call.name,
+    arguments: argumentsText(call),
+    result: call.result,
+    isError: isErrorResult(call),
+    repeats: repeatsIn(trajectory).get(call),
+    inner: call.inner?.map(callView),
+  });
+  return { number, role, text: text.trim(), reasoning, cutOff, calls: calls.map(callView) };
 }
 
 export function stepsAround(trajectory: Trajectory, step: number): StepView[] {
@@ -57,15 +53,17 @@ export function stepsAround(trajectory: Trajectory, step: number): StepView[] {
   return trajectory.steps.slice(skipped, skipped + stretch).map((_, at) => stepView(trajectory, skipped + at + 1));
 }
 
-function marksOf(trajectory: Trajectory): ItemView["marks"] {
+function marksOf(trajectory: Trajectory, search?: Search): ItemView["marks"] {
   const repeats = repeatsIn(trajectory);
-  return trajectory.steps.flatMap(({ calls, cutOff }, index): ItemView["marks"] => {
+  return trajectory.steps.flatMap((step, index): ItemView["marks"] => {
+    const { calls, cutOff } = step;
+    if (search && stepMentions(step, search)) return [{ step: index + 1, kind: "match" }];
     if (cutOff || calls.some(isErrorResult)) return [{ step: index + 1, kind: "error" }];
     return calls.some((call) => repeats.has(call)) ? [{ step: index + 1, kind: "repeat" }] : [];
   });
 }
 
-export function itemView(item: Item, rest: Pick<ItemView, "own" | "hints" | "hasSuccess">): ItemView {
+export function itemView(item: Item, rest: Pick<ItemView, "own" | "hints" | "hasSuccess">, search?: Search): ItemView {
   const named = { key: item.key, name: item.name, ...rest };
   if (isEdit(item)) {
     const { proposer, outcome, reason, diff } = item.edit;
@@ -83,11 +81,9 @@ export function itemView(item: Item, rest: Pick<ItemView, "own" | "hints" | "has
     stop !== "finished" && stop,
     copies.length > 1 && `${copies.length} identical runs`,
   ];
-  const cited = rest.hints.find(({ step }) => step)?.step;
-  const start = Math.min(
-    steps.length,
-    rest.own.step ?? cited ?? (steps.findIndex(({ role }) => role !== "system") + 1 || 1),
-  );
+  const marks = marksOf(trajectory, search);
+  const cited = [marks.find(({ kind }) => kind === "match"), rest.own, ...rest.hints].find((one) => one?.step)?.step;
+  const start = Math.min(steps.length, cited ?? (steps.findIndex(({ role }) => role !== "system") + 1 || 1));
   return {
     ...named,
     facts: unique(facts.filter((fact) => typeof fact === "string")),
@@ -96,6 +92,6 @@ export function itemView(item: Item, rest: Pick<ItemView, "own" | "hints" | "has
     stepCount: steps.length,
     start,
     steps: stepsAround(trajectory, start),
-    marks: marksOf(trajectory),
+    marks,
   };
 }

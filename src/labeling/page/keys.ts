@@ -1,6 +1,6 @@
 import type { CodeList } from "../opinion.js";
 import { adopt, setRootCause, toggleCode, toggleNoFault, toggleStep, undo } from "./editing.js";
-import { act, goToMark, goToStep, move, showResults, toggleComparison, toggleFold } from "./navigation.js";
+import { act, goToMark, goToStep, move, scrollPane, showResults, toggleComparison, toggleFold } from "./navigation.js";
 import { cursor, dialog, item, session } from "./state.js";
 
 interface Shortcut {
@@ -21,10 +21,13 @@ export const shortcuts: Shortcut[] = [
   { keys: ["h", "ArrowLeft"], does: "Previous item", run: () => move(-1) },
   { keys: ["j", "ArrowDown"], does: "Next step", run: () => goToStep(cursor.value + 1) },
   { keys: ["k", "ArrowUp"], does: "Previous step", run: () => goToStep(cursor.value - 1) },
-  { keys: ["m"], does: "Next error, repeat or suggested step", run: () => goToMark(1) },
+  { keys: ["m"], does: "Next error, repeat, match or suggestion", run: () => goToMark(1) },
   { keys: ["M"], does: "Previous one", run: () => goToMark(-1) },
   { keys: ["g", "Home"], does: "First step", run: () => goToStep(1) },
   { keys: ["G", "End"], does: "Last step", run: () => goToStep(Number.POSITIVE_INFINITY) },
+  { keys: ["J", "PageDown"], does: "Scroll down", run: () => scrollPane("main .scroll", 1) },
+  { keys: ["K", "PageUp"], does: "Scroll up", run: () => scrollPane("main .scroll", -1) },
+  { keys: ["f"], does: "Scroll the grader's feedback", run: () => scrollPane(".feedback", 1, true) },
   { keys: [" "], does: "Unfold or fold the step", run: () => toggleFold() },
   { keys: ["c"], does: "Compare with a successful run", run: toggleComparison },
   { keys: ["s"], does: "It went wrong at this step", run: () => toggleStep() },

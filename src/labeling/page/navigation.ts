@@ -21,7 +21,7 @@ export async function open(key: string, settling: boolean = state.query.value.st
   state.moving.value = true;
   try {
     await allSaved();
-    const item = await ask("item", { key, settling });
+    const item = await ask("item", { key, settling, search: state.query.value.search });
     batch(() => {
       state.item.value = item;
       state.steps.value = item.steps;
@@ -71,13 +71,22 @@ export async function goToStep(step: number): Promise<void> {
   });
 }
 
-/** Goes to the next or previous error, repeat or suggested step. */
+/** Goes to the next or previous error, repeat, search match or suggested step. */
 export async function goToMark(direction: 1 | -1): Promise<void> {
   const { marks = [], hints = [] } = state.item.value ?? {};
   const steps = [...marks, ...hints].flatMap(({ step }) => step ?? []).sort((a, b) => direction * (a - b));
   const step = steps.find((step) => direction * (step - state.cursor.value) > 0) ?? steps[0];
   if (step) await goToStep(step);
   else state.notice.value = "Nothing is marked in this transcript.";
+}
+
+/** For a step or feedback that is taller than its pane. Feedback starts again once it has been read to the end. */
+export function scrollPane(selector: string, pages: number, wraps = false): void {
+  const pane = document.querySelector(selector);
+  if (!pane) return;
+  const before = pane.scrollTop;
+  pane.scrollTop += 0.8 * pages * pane.clientHeight;
+  if (wraps && pane.scrollTop === before) pane.scrollTop = 0;
 }
 
 export function toggleFold(step: number = state.cursor.value): void {

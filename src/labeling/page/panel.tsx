@@ -43,7 +43,7 @@ function StepChoice(): JSX.Element {
     <div class="code">
       <Button pressed={step !== undefined} action={() => toggleStep()}>
         <kbd>s</kbd>
-        <span>{step ? `Went wrong at step ${step}` : `Mark step ${cursor.value} as where it went wrong`}</span>
+        <span>{step ? `Went wrong at step ${step}` : `Blame step ${cursor.value}`}</span>
       </Button>
     </div>
   );
@@ -55,6 +55,7 @@ function Note(): JSX.Element {
     <textarea
       id="note"
       rows={2}
+      maxLength={20_000}
       placeholder="Note (n). Enter ends it."
       value={note.now ?? note.was}
       onInput={({ currentTarget }) => (draft.value = { was: note.was, now: currentTarget.value })}
@@ -91,8 +92,8 @@ export function Panel({ view, session }: { view: ItemView; session: Session }): 
   const isEdit = view.diff !== undefined;
   return (
     <aside aria-label="Label">
-      <div class="scroll" key={view.key}>
-        <section>
+      <div class="evidence" key={view.key}>
+        <section class="grader">
           <h3>
             {isEdit ? "Proposer's reason" : "Grader"}
             {!isEdit && view.score !== undefined && (
@@ -102,7 +103,7 @@ export function Panel({ view, session }: { view: ItemView; session: Session }): 
           <p class={view.feedback ? "feedback" : "quiet"}>{view.feedback || "The log holds no feedback."}</p>
         </section>
         {view.hints.length > 0 && (
-          <section>
+          <section class="hints">
             <h3>Suggestions and other raters</h3>
             {view.hints.map((hint, index) => (
               <HintCard hint={hint} first={index === 0} />
@@ -113,7 +114,7 @@ export function Panel({ view, session }: { view: ItemView; session: Session }): 
       <section class="codes">
         <h3>
           {settling.value ? "Settled label" : isEdit ? "Failure modes it addresses" : "Failure modes"}
-          <small>⇧ number: root cause</small>
+          <small>with ⇧ for root cause</small>
         </h3>
         <Codes list="modes" codes={session.codebook.modes} />
         {isEdit && <h3>Strategies it uses</h3>}

@@ -36,7 +36,9 @@ function Filters({ session: { counts, blind, groups, detectors, codebook } }: { 
       <input
         id="search"
         type="search"
-        placeholder="Search transcripts and notes  /"
+        maxLength={1000}
+        placeholder="Search  /"
+        aria-label="Search transcripts and notes"
         onChange={({ currentTarget: { value } }) => act(() => filter({ search: value }))}
       />
       <Choice

@@ -51,8 +51,14 @@ function Call({ call, fold }: { call: CallView; fold: Fold }): JSX.Element {
         <b>{call.name}</b>
         {call.isError && <span class="tag error">error</span>}
         {call.repeats && <span class="tag repeat">repeats step {call.repeats}</span>}
+        {Boolean(call.inner?.length) && (
+          <Button skipTab class="link" action={() => toggleFold(fold.step)}>
+            {call.inner!.length} calls inside
+          </Button>
+        )}
         <Folded class="arguments" text={call.arguments} lines={4} fold={fold} />
       </div>
+      {fold.open && call.inner?.map((inner) => <Call call={inner} fold={fold} />)}
       {call.result !== undefined && <Folded class="result" text={call.result || "(empty)"} lines={2} fold={fold} />}
     </div>
   );
