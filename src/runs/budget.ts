@@ -67,7 +67,8 @@ export function chargeFor(
   const { inputTokens = refused ? 0 : quote.inputTokens, outputTokens = refused ? 0 : quote.outputTokens } = usage;
   const charge = highestCharge({ ...quote, inputTokens, outputTokens }, seconds / 60);
   if (usage.costUsd !== undefined) return { ...charge, usd: usage.costUsd, unpricedTokens: 0 };
-  return { ...charge, unpricedTokens: quote.price && !charge.usd ? 0 : charge.tokens };
+  // A few lost replies leave the total a close upper bound. A server that never counts tokens leaves it unknown.
+  return { ...charge, unpricedTokens: quote.price && (failure || !charge.usd) ? 0 : charge.tokens };
 }
 
 const cap = z.union([z.number().min(0), z.literal(Infinity)], "give a number, 0 or more").optional();

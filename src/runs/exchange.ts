@@ -14,7 +14,7 @@ export function journalExchange(journal: Journal, ledger: Ledger, signal: AbortS
   let unwritable: unknown;
 
   function record(key: string, quote: Quote, reply?: Reply): void {
-    const charge = chargeFor(quote, reply ?? { usage: {}, seconds: 0 });
+    const charge = chargeFor(quote, reply ?? { usage: {}, seconds: 0, failure: "timeout" });
     ledger.pay(quote, charge);
     try {
       journal.addReply({ key, reply, charge, spent: ledger.spent });

@@ -94,6 +94,12 @@ test("default settings cannot overspend, whether the price or the usage is known
   }
 });
 
+test("a reply that timed out is charged at its highest, and leaves the total known", async () => {
+  const run = await open();
+  await run.play(jobsOf(lookupTask(1), scriptedModel([{ failure: "timeout", usage: {} }])));
+  expect(run.spentUsd()).toBeGreaterThan((600 + 2 * 20) / 1e6);
+});
+
 test("a misspelt or negative cap is refused", async () => {
   await expect(open({ budget: { dollars: 1 } as never })).rejects.toThrow("dollars");
   await expect(open({ budget: { usd: Number.NaN } })).rejects.toThrow("usd");

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
@@ -12,7 +12,10 @@ export interface WireRequest {
 
 /** A well-behaved OpenAI-compatible server. The script answers with text or one call as `[name, arguments]`. */
 export async function loopbackModel(
-  script: (request: WireRequest) => string | [string, object?] | Promise<string | [string, object?]>,
+  script: (
+    request: WireRequest,
+    headers: IncomingHttpHeaders,
+  ) => string | [string, object?] | Promise<string | [string, object?]>,
 ) {
   const requests: WireRequest[] = [];
   const server = createServer(async (incoming, response) => {
@@ -20,7 +23,7 @@ export async function loopbackModel(
     const request = (await json(incoming).catch(() => undefined)) as WireRequest | undefined;
     if (!request) return;
     requests.push(request);
-    const answer = await script(request);
+    const answer = await script(request, incoming.headers);
     const message =
       typeof answer === "string"
         ? { role: "assistant", content: answer }

@@ -1,0 +1,3 @@
+import { shopTask } from "../support/shop-task.js";
+
+export default shopTask(30);
