@@ -22,7 +22,7 @@ function documentSource(title: string): Source {
   return [`document ${title}`, `Did not read "${title}".`];
 }
 
-function sourcesFor({ rules, terms }: Company, size: TaskSize, { name, facts }: Team): Source[] {
+function sourcesFor({ rules, terms }: Company, size: TaskSize, { name, facts }: Team, work: Work): Source[] {
   const ofRule: Partial<Record<Rule, Source>> = {
     discount: documentSource("Discounts"),
     allowance: documentSource("Allowances"),
@@ -35,7 +35,8 @@ function sourcesFor({ rules, terms }: Company, size: TaskSize, { name, facts }: 
   // An agent that sees that a request is barred need not go on to the budget.
   if (decide(facts, terms).barred) {
     const restricted = facts.lines.some(({ category }) => category === terms.restricted);
-    return [...policy, ...(restricted ? prices : [ofRule.consult!])];
+    const sawRefusal = facts.cleared === false && (work.rulings.get(name) ?? work).learned.has(ofRule.consult![0]);
+    return [...policy, ...(restricted && !sawRefusal ? prices : [ofRule.consult!])];
   }
   const budget: Source = [`budget ${name}`, `Did not look up the budget of ${name}.`];
   return [...policy, ...prices, budget, ...rules.map((rule) => ofRule[rule]).filter((source) => source !== undefined)];
@@ -47,7 +48,7 @@ function deliverablesOf(company: Company, size: TaskSize, team: Team, work: Work
   const ruling = work.rulings.get(name);
   if (!ruling) return [{ passed: false, fault: `Submitted no decision for ${name}.` }];
   // A lucky guess earns nothing.
-  const needed = [`request ${name}`, ...sourcesFor(company, size, team).map(([key]) => key)];
+  const needed = [`request ${name}`, ...sourcesFor(company, size, team, work).map(([key]) => key)];
   if (!needed.every((key) => ruling.learned.has(key))) {
     return [{ passed: false, fault: `Decided the ${name} request before gathering the facts.` }];
   }
@@ -83,7 +84,7 @@ export function gradeWork(company: Company, size: TaskSize, work: Work): Grade {
         if (!asked.passed) return [{ weight: 5, checks: [asked] }];
         return [
           { weight: 1, checks: [asked] },
-          { weight: 2, checks: sourcesFor(company, size, team).map(seen) },
+          { weight: 2, checks: sourcesFor(company, size, team, work).map(seen) },
           { weight: 2, checks: deliverablesOf(company, size, team, work) },
         ];
       }),
