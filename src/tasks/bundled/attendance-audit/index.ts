@@ -42,6 +42,7 @@ export const attendanceAudit: BundledTask = bundle({
   description: "Turn clock-in records and a policy into reports of hours, lateness and payroll.",
   version: 1,
   maxTemplates: templates.length,
+  defaultTemplates: 1,
   instructions:
     "You do office work on the files in the current folder. Use the tools to look at them and do the whole job, and never guess. Then reply briefly.",
   limits: (size, count) =>

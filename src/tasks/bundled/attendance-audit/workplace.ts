@@ -2,10 +2,8 @@ import type { Random } from "../../../base/random.js";
 import type { Files } from "../../../sandbox/shell.js";
 import type { Slot } from "../shared/blueprint.js";
 import { toCsv } from "../shared/csv.js";
-import { people, phrase, sample, times, words } from "../shared/draw.js";
+import { months, people, phrase, sample, times, words } from "../shared/draw.js";
 import { type Person, type Policy, type Punch, type Rule, reportsOf, templates, type Workplace } from "./rules.js";
-
-const months = words("January February March April May June July August September October November December");
 
 export function generate(random: Random, { size, template }: Slot): { input: string; data: Workplace } {
   const small = size === "small";

@@ -9,6 +9,7 @@ export const budgetApproval: BundledTask = bundle({
   description: "Ask managers what they need, price it, check budget and policy, and decide.",
   version: 1,
   maxTemplates: templates.length,
+  defaultTemplates: 1,
   instructions:
     "You handle purchase requests for a company. Use the tools to get the facts, one call at a time, and never guess. Submit each decision with a tool, then reply briefly.",
   limits: (size, count) =>

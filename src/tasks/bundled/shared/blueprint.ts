@@ -8,7 +8,7 @@ export type TaskSize = "small" | "full";
 export interface BundledTaskOptions {
   /** `small`, the default, fits the embedded model. `full` has the study's scale. */
   size?: TaskSize;
-  /** How many variants of the workflow the instances take turns at. The default is 1. */
+  /** How many variants of the workflow the instances take turns at. The default is 1 for attendance and budget, and all for the rest. */
   templates?: number;
   /** The default is 100. Asking for more keeps the earlier ones. */
   instances?: number;
@@ -31,6 +31,7 @@ export interface Blueprint<Data> {
   /** Rises with any change to the instances, tools or grader, so that a run folder refuses to mix them. */
   version: number;
   maxTemplates?: number;
+  defaultTemplates?: number;
   instructions: string;
   limits(size: TaskSize, templates: number): { maxSteps: number; maxOutputTokens: number };
   generate(random: Random, slot: Slot): { input: string; data: Data };
@@ -50,8 +51,9 @@ const maxInstances = 10_000;
 const triesForNewWording = 20;
 
 export function bundle<Data>(blueprint: Blueprint<Data>): BundledTask {
-  const { name, description, version, instructions, maxTemplates = 1 } = blueprint;
-  const create = ({ size = "small", templates = 1, instances = 100, seed = 0 }: BundledTaskOptions = {}): Task => {
+  const { name, description, version, instructions, maxTemplates = 1, defaultTemplates = maxTemplates } = blueprint;
+  const create = (options: BundledTaskOptions = {}): Task => {
+    const { size = "small", templates = defaultTemplates, instances = 100, seed = 0 } = options;
     if (size !== "small" && size !== "full") throw new UserError(`${name} has no size "${size}". Use small or full.`);
     checkCount(name, "templates", templates, maxTemplates);
     checkCount(name, "instances", instances, maxInstances);

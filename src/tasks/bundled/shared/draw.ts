@@ -12,6 +12,8 @@ export function words(text: string): string[] {
   return text.trim().split(/\s+/);
 }
 
+export const months = words("January February March April May June July August September October November December");
+
 const firstNames = words(`Dana Omar Priya Lucas Mei Tom Sara Ivan Nina Carlos Aisha Ben Elena Hugo Julia Ken Laura
   Marco Nora Paul Rosa Sam Tara Victor`);
 const lastNames = words("Ruiz Khan Patel Silva Chen Baker Cohen Novak Berg Lopez Ali Ward Rossi Kim Meyer Sato");

@@ -11,6 +11,17 @@ export function numberIn(text: string, pattern: RegExp): number | undefined {
   return found === undefined ? undefined : Number(found);
 }
 
+/** `wording` with each {blank} filled in. */
+export function fill(wording: string, values: Record<string, string | number>): string {
+  return wording.replace(/\{(\w+)\}/g, (_, name: string) => String(values[name]));
+}
+
+/** The values that `fill` put into `wording`, if `text` has that wording in it. A blank cannot end a wording. */
+export function blanksIn(text: string, wording: string): Record<string, string> | undefined {
+  const found = new RegExp(wording.replace(/[.?*+()[\]$]/g, "\\$&").replace(/\{(\w+)\}/g, "(?<$1>.+?)")).exec(text);
+  return found ? { ...found.groups } : undefined;
+}
+
 /** Equal but for letter case and outer spaces. */
 export function same(a: string, b: string): boolean {
   return a.trim().toLowerCase() === b.trim().toLowerCase();
