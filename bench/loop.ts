@@ -1,12 +1,14 @@
 // Time per step against an instant scripted model, beside the Vercel AI SDK and Inspect AI, and memory with 200
 // episodes at once. Ours and Inspect's include grading and writing the log. The Vercel AI SDK does neither.
 import assert from "node:assert";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { generateText, jsonSchema, stepCountIs, tool } from "ai";
 import { evaluate, model } from "../dist/index.js";
 import { child, instructions, page, pagesTask, promptFor, startModel, temporaryFolder } from "./loopback/setup.js";
+
+const python = process.env.HARNESS_LAB_PYTHON ?? "python3";
 
 interface Time {
   seconds: number;
@@ -53,13 +55,11 @@ function inspect(baseUrl: string, episodes: number, steps: number): Time {
   const batches = [1, 1, episodes + 1].map((length) => Array.from({ length }, (_, n) => promptFor(n, steps)));
   const input = JSON.stringify({ baseUrl, instructions, page, batches, dir: temporaryFolder() });
   const script = join(import.meta.dirname, "loopback/inspect_peer.py");
-  const [, one, many]: Time[] = JSON.parse(
-    execFileSync(process.env.HARNESS_LAB_PYTHON ?? "python3", [script], { input, encoding: "utf8" }),
-  );
+  const [, one, many]: Time[] = JSON.parse(execFileSync(python, [script], { input, encoding: "utf8" }));
   return { seconds: many!.seconds - one!.seconds, cpuSeconds: many!.cpuSeconds - one!.cpuSeconds };
 }
 
-async function compare(baseUrl: string, steps: number): Promise<void> {
+async function compare(baseUrl: string, steps: number, hasInspect: boolean): Promise<void> {
   const [episodes, inspectEpisodes] = [1000 / steps, Math.ceil(100 / steps)];
   const best = { ours: { seconds: Infinity, cpuSeconds: 0 }, vercel: { seconds: Infinity, cpuSeconds: 0 } };
   for (let round = 0; round < 4; round++) {
@@ -76,7 +76,7 @@ async function compare(baseUrl: string, steps: number): Promise<void> {
   const rows = {
     "harness-lab": perStep(best.ours, episodes),
     "Vercel AI SDK": perStep(best.vercel, episodes),
-    "Inspect AI": perStep(inspect(baseUrl, inspectEpisodes, steps), inspectEpisodes),
+    ...(hasInspect && { "Inspect AI": perStep(inspect(baseUrl, inspectEpisodes, steps), inspectEpisodes) }),
   };
   console.log(`\nEpisodes of ${steps} steps, one at a time. Milliseconds a step, and ours as a share of that:`);
   for (const [name, times] of Object.entries(rows)) {
@@ -99,7 +99,9 @@ if (givenUrl) {
   );
 } else {
   const baseUrl = await startModel(0);
-  for (const steps of [10, 100]) await compare(baseUrl, steps);
+  const hasInspect = spawnSync(python, ["-c", "import inspect_ai, openai"]).status === 0;
+  if (!hasInspect) console.log(`Inspect AI skipped: ${python} lacks the packages in bench/requirements.txt`);
+  for (const steps of [10, 100]) await compare(baseUrl, steps, hasInspect);
   console.log("\nPeak memory with 200 episodes of 10 steps at once:");
   for (const episodes of [400, 4000]) {
     console.log(`  ${episodes} episodes: ${(await child(import.meta.filename, [baseUrl, episodes]))[0]}`);

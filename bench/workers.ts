@@ -13,7 +13,10 @@ if (givenQueue) {
   process.send!("starting");
   await runWorker({ queue: givenQueue, tasks: [task], concurrency: slots });
 } else {
-  const redis = await startRedis();
+  const redis = await startRedis().catch((error) => {
+    console.log(`skipped: it needs redis-server (${error.message})`);
+    process.exit();
+  });
   process.on("exit", redis.stop);
   const scripted = model("scripted", { baseUrl: await startModel(delayMs), price: { input: 1, output: 1 } });
   const options = { task, model: scripted, queue: redis.url };
