@@ -23,7 +23,11 @@ const editSchema: z.ZodType<CodebookEdit> = z.union([
 /** What statistics call an item to which no code applies. */
 export const noCode = "none";
 
-const folded = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
+const folded = (name: string): string =>
+  name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_-]/g, "");
 
 /** Finds a code by its name or a former one, whatever the case, spaces and dashes. */
 export function findCode(codes: Code[], name: string): Code | undefined {

@@ -28,6 +28,19 @@ const columns = [
   "at",
 ];
 
+const otherNames: Record<string, string[]> = {
+  name: ["trajectory", "trajectory_id", "id"],
+  rater: ["annotator", "labeller", "labeler"],
+  modes: ["mode", "failure_modes", "failure_mode"],
+  strategies: ["strategy"],
+  note: ["notes", "comment", "comments"],
+};
+
+const namesFor = (column: string): string[] => [column, ...(otherNames[column] ?? [])];
+
+/** The apostrophe that keeps a spreadsheet from running a text. */
+const guard = /^'(?='*\s*[=+\-@])/;
+
 /** One row for each rater and item. */
 export function exportCsv(collection: Collection, path?: string): string {
   const names = new Map(collection.items.map(({ key, name }) => [key, name]));
@@ -37,6 +50,8 @@ export function exportCsv(collection: Collection, path?: string): string {
     modes: label.noFault ? noCode : label.modes.join("; "),
     root_cause: label.rootCause,
     strategies: label.strategies.join("; "),
+    // A note's own apostrophe is doubled, since reading takes one away.
+    note: label.note.replace(guard, "''"),
   }));
   const csv = toCsv({ columns: columns.map((key) => ({ key })), rows });
   if (path && existsSync(path)) {
@@ -46,10 +61,9 @@ export function exportCsv(collection: Collection, path?: string): string {
   return csv;
 }
 
-/** Without the apostrophe that keeps a spreadsheet from running the text. */
 function textIn(row: JsonObject, column: string): string {
   const cell = row[column] ?? "";
-  return (Array.isArray(cell) ? cell.join(";") : String(cell)).replace(/^'(?=\s*[=+\-@])/, "").trim();
+  return (Array.isArray(cell) ? cell.join(";") : String(cell)).replace(guard, "").trim();
 }
 
 function refusal(row: JsonObject, cause: string): UserError {
@@ -111,12 +125,8 @@ export interface Imported {
 /** Checks every row before it writes any. `rater` stands in for a missing rater column. */
 export async function importCsv({ items, store }: Collection, path: string, rater?: string): Promise<Imported> {
   const rows = await readTable(path, {
-    required: [["modes", "mode", "failure_modes", "failure_mode"]],
-    optional: [
-      ...columns.filter((column) => !/^(modes|name|note)$/.test(column)),
-      ["name", "trajectory", "id"],
-      ["note", "notes"],
-    ],
+    required: [namesFor("modes")],
+    optional: columns.filter((column) => column !== "modes").map(namesFor),
   });
   const codebook = readCodebook(store.dir);
   const itemIn = itemFinder(items);
@@ -154,6 +164,10 @@ export async function importCsv({ items, store }: Collection, path: string, rate
     const label = labelIn(row);
     if (!saysSomething(label)) return [];
     const [twin, stored] = [seen.get(slotOf(label)), current.get(slotOf(label))];
+    // A column that the sheet lacks erases nothing.
+    if (stored && row.note === undefined) label.note = stored.note.trim();
+    if (stored && row.step === undefined) label.step = stored.step;
+    if (stored && row.strategies === undefined && !label.noFault) label.strategies = stored.strategies;
     if (twin && !sameOpinion(twin, label))
       throw refusal(row, `${label.rater} labels ${label.name} twice, differently. Keep one row.`);
     seen.set(slotOf(label), label);

@@ -42,7 +42,7 @@ export interface Prevalence {
   /** Who labelled, and whether they are models. */
   raters: string;
   among: "all" | "failures" | "edits";
-  /** With 95% intervals, as `figures.prevalence` takes them. */
+  /** With 95% intervals, as `figures.prevalence` takes them. A doubtful group's name carries the warning. */
   rows: { group: string; mode: string; share: Interval }[];
   samples: GroupSample[];
   /** False when any group's labels are not known to be a random sample. */
@@ -179,7 +179,7 @@ export function prevalenceOf({ items: all, store }: Collection, options: Prevale
         sampled.map(({ item, instance }) => ({ instance, weight: weights.get(item)!, value: givenTo(item) })),
       );
       result.rows.push({
-        group,
+        group: unbiased ? group : `${group} (may be biased)`,
         mode,
         share: among === "all" && open.length < members.length ? times(failing, share) : share,
       });

@@ -18,7 +18,7 @@ const detectorRater = "detectors";
 
 /** In lower case, so that "Ann" on Monday and "ann" on Tuesday are one rater. */
 export function raterName(given: string): string {
-  const name = given.trim().toLowerCase();
+  const name = given.normalize("NFKC").trim().toLowerCase();
   if (name && name !== detectorRater) return name;
   throw new UserError(`"${given}" cannot name a rater. Give another name.`);
 }

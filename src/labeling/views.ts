@@ -7,7 +7,7 @@ import type { CallView, ItemView, StepView } from "./protocol.js";
 import { type Search, stepMentions } from "./search.js";
 
 /** The page gets a long trajectory in stretches of this many steps. */
-const stretch = 80;
+const stretch = 50;
 
 const knownRepeats = new WeakMap<Trajectory, Map<ToolCall, number>>();
 

@@ -20,6 +20,7 @@ export const unsaved = signal(0);
 export const saveProblem = signal("");
 
 let saving: Promise<unknown> = Promise.resolve();
+const latestSaves = new Map<string, Promise<unknown>>();
 
 /** Sends changes in order, and tries each until it is acknowledged. */
 export function save(request: Request<"save">): Promise<Answer<"save">> {
@@ -38,7 +39,13 @@ export function save(request: Request<"save">): Promise<Answer<"save">> {
     }
   });
   saving = saved;
+  latestSaves.set(request.key, saved);
   return saved;
+}
+
+/** An item can be read once its own changes are in. While saving fails, nobody moves on to make more. */
+export function readable(key: string): Promise<unknown> | undefined {
+  return saveProblem.value ? saving : latestSaves.get(key);
 }
 
 export function allSaved(): Promise<unknown> {

@@ -1,6 +1,6 @@
 import { batch } from "@preact/signals";
 import type { QueueQuery } from "../protocol.js";
-import { allSaved, ask } from "./client.js";
+import { allSaved, ask, readable } from "./client.js";
 import * as state from "./state.js";
 
 let acting: Promise<void> = Promise.resolve();
@@ -20,7 +20,7 @@ export function act(action: () => unknown): void {
 export async function open(key: string, settling: boolean = state.query.value.status === "disputed"): Promise<void> {
   state.moving.value = true;
   try {
-    await allSaved();
+    await readable(key);
     const item = await ask("item", { key, settling, search: state.query.value.search });
     batch(() => {
       state.item.value = item;
