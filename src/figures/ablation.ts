@@ -6,7 +6,7 @@ import { differenceAxis } from "./axes.js";
 import { type Band, bands } from "./bands.js";
 import type { Figure, FigureOptions } from "./figure.js";
 import { type GridOptions, type GridRow, grid } from "./grid.js";
-import { pairNamer } from "./results.js";
+import { pairNamer } from "./reports.js";
 import { nonEmpty, percent, signed } from "./values.js";
 
 export interface AblationOptions {

@@ -1,5 +1,6 @@
 import type { Interval } from "../base/terms.js";
 import type { Spec } from "./figure.js";
+import { textWidth } from "./fonts.js";
 import { extent } from "./values.js";
 
 export interface Axis {
@@ -23,7 +24,8 @@ export const scoreAxis: Axis = { title: "Score (%)", domain: [0, 100] };
 /** A log scale where the amounts span more than a factor of ten, and none is zero. */
 export function amountAxis(title: string, amounts: number[]): Axis {
   const [low, high] = extent(amounts);
-  return low > 0 && high > 10 * low ? { title: `${title}, log scale`, log: true } : { title };
+  const log = low > 0 && high > 10 * low;
+  return { title: log ? `${title}, log scale` : title, log, domain: usualDomain(amounts, log) };
 }
 
 /** For differences: it holds zero and every bound. */
@@ -58,9 +60,14 @@ export function scaleFor(field: "x" | "y", axis: Axis, values: number[], length:
   const domain = [from - start * perPixel, to + end * perPixel].map((bound) =>
     Number(unwarp(bound).toPrecision(6)),
   ) as [number, number];
-  const ticks = axis.ticks ?? (axis.log ? logTicks(...domain) : undefined);
+  const short = Math.max(...domain.map(Math.abs)) >= 4000;
+  const pixel = (value: number): number => start + (warp(value) - from) / perPixel;
+  // A label that passed the axis's end would be hidden, and leave its tick bare.
+  const fits = (tick: number): boolean =>
+    field === "y" || Math.min(pixel(tick), length - pixel(tick)) >= textWidth(short ? "100M" : String(tick)) / 2;
+  const ticks = axis.ticks ?? (axis.log ? logTicks(...domain).filter(fits) : undefined);
   return {
-    pixel: (value) => start + (warp(value) - from) / perPixel,
+    pixel,
     channel: {
       field,
       type: "quantitative",
@@ -70,7 +77,7 @@ export function scaleFor(field: "x" | "y", axis: Axis, values: number[], length:
         titleLimit: length + 30,
         ...(ticks ? { values: ticks } : { tickCount: Math.max(2, Math.min(6, Math.round(length / 42))) }),
         ...(axis.whole && { tickMinStep: 1 }),
-        labelExpr: `format(datum.value, '${Math.max(...domain.map(Math.abs)) >= 1e4 ? "~s" : ",~r"}')`,
+        labelExpr: `replace(format(datum.value, '${short ? "~s" : ",~r"}'), 'G', 'B')`,
         labelOverlap: "greedy",
         labelSeparation: 4,
         ...(field === "x" && { labelFlush: false, labelBound: 1 }),
@@ -83,4 +90,9 @@ export function scaleFor(field: "x" | "y", axis: Axis, values: number[], length:
 /** A layer with its own rows, or none when there are no rows, since Vega warns of empty data. */
 export function layerOf(values: readonly object[], mark: Spec, encoding: Record<string, Spec> = {}): Spec[] {
   return values.length ? [{ data: { values }, mark, encoding }] : [];
+}
+
+/** A position that the rows give in pixels. */
+export function pixels(field: string): Spec {
+  return { field, type: "quantitative", scale: null };
 }

@@ -26,15 +26,24 @@ export interface Bands extends Caption {
 const panelGap = 16;
 const narrowestPanel = 130;
 
-/** A y channel that names rows by position, so that two names cut to the same text stay two rows. */
-export function rowChannel(names: string[], room: number): Spec {
-  const labels = JSON.stringify(names.map((name) => shorten(name, room - 6)));
+/** A y channel that names rows by position, so that two names cut to the same text stay two rows. `tall` rows take two lines. */
+export function rowChannel(names: string[], room: number, tall: boolean): Spec {
+  const lines = names.map((name) => {
+    const wrapped = wrap(name, room - 6);
+    const [first, ...rest] = wrapped.length > 1 && /^\S+, /.test(name) ? name.split(/(?<=,) /) : wrapped;
+    const halves =
+      tall && rest.length ? [first!, name.replace(/\s+/g, " ").trim().slice(first!.length).trim()] : [name];
+    return halves.map((half) => shorten(half, room - 6));
+  });
+  const labels = JSON.stringify(lines);
+  // Vega centres only the first line.
+  const labelOffset = { expr: `${JSON.stringify(lines.map(({ length }) => 6 - 6 * length))}[datum.value]` };
   const axis = { title: null, ticks: false, domain: false, labelPadding: 6, labelLimit: 0, minExtent: room };
   return {
     field: "position",
     type: "ordinal",
     scale: { type: "band", domain: names.map((_, index) => index), paddingInner: 0, paddingOuter: 0 },
-    axis: { ...axis, labelExpr: `${labels}[datum.value]` },
+    axis: { ...axis, labelOffset, labelLineHeight: 12, labelExpr: `${labels}[datum.value]` },
   };
 }
 
@@ -89,7 +98,7 @@ export function bands({ x, bands, bars, zero, ...caption }: Bands, options: Figu
       offset: dodged ? (series.indexOf(band.series) - (series.length - 1) / 2) * pitch : 0,
     }));
     const plot = { width: panelWidth - textRoom, height: rows.length * rowHeight };
-    const y = { ...rowChannel(rows, gutter), ...(!first && { axis: null }) };
+    const y = { ...rowChannel(rows, gutter, rowHeight >= 28), ...(!first && { axis: null }) };
     const stripes = rows.flatMap((_, position) => (dodged && position % 2 === 0 ? [{ position }] : []));
     const spread = values.filter(({ low, high }) => low < high);
     const scale = scaleFor(

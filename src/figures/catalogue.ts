@@ -7,5 +7,6 @@ export { cumulativeCost } from "./payback.js";
 export { resultsTable } from "./results-table.js";
 export { attribution, gains, scores } from "./scores.js";
 export { pareto, searchProgress } from "./search.js";
+export { sequences } from "./sequences.js";
 export { saveTable, table, tableText } from "./tables.js";
 export { capabilityVsScore, diversityVsScore, templatesVsScore } from "./trends.js";

@@ -1,48 +1,62 @@
 import { groupBy } from "../base/lists.js";
-import { amountAxis, scoreAxis } from "./axes.js";
-import type { Figure, FigureOptions } from "./figure.js";
+import { type Axis, amountAxis, scoreAxis } from "./axes.js";
+import { type Figure, type FigureOptions, panels } from "./figure.js";
 import { type Line, type Point, plane } from "./plane.js";
 import {
   type CostOptions,
   type Costs,
   costsOf,
   missingRemark,
-  pairNamer,
-  type ResultRow,
+  type Result,
   type Results,
   resultsOf,
 } from "./results.js";
 import { type Estimate, nonEmpty, percent } from "./values.js";
 
-/** Cost per instance against score. A line joins each model's generic harness to its adapted one. */
-export function costVsScore(data: Results, options: FigureOptions & CostOptions = {}): Figure {
-  const results = resultsOf(data);
+function costPlane(results: Result[], x: Axis, options: FigureOptions & CostOptions): Figure {
   const { unit, amounts } = costsOf(results, options);
-  const nameOf = pairNamer(results);
   const marks = results.map((result, index) => ({ ...result, x: amounts[index]!, y: result.score.estimate }));
-  const pairs = [...groupBy(marks, nameOf)];
-  const joined = ({ harness }: ResultRow): boolean => /^(generic|adapted|frontier|frontier adapted)$/.test(harness);
-  const points = pairs.flatMap(([name, own]) => {
-    const end = own.find(({ harness }) => harness.endsWith("adapted")) ?? own.find(joined);
-    return own.map((mark): Point => {
-      // The legend names the harness, and a line carries the model's name on from the adapted point.
-      const named = mark === end || (!joined(mark) && pairs.length > 1);
-      return { x: mark.x, y: mark.score, series: mark.harness, label: named ? name : undefined };
-    });
+  const models = [...groupBy(marks, ({ model }) => model)];
+  const points = models.flatMap(([model, own]) => {
+    // The legend names the harness, and lines carry the model's name on from one point.
+    const named = own.find(({ harness }) => harness.endsWith("adapted")) ?? own[0];
+    return own.map(
+      (mark): Point => ({ x: mark.x, y: mark.score, series: mark.harness, label: mark === named ? model : undefined }),
+    );
   });
-  const lines = pairs.map(
-    ([, own]): Line => ({ path: own.filter(joined).map(({ x, y }) => ({ x, y })), dashed: true }),
-  );
+  const lines = models.flatMap(([, own]) => {
+    const start = own.find(({ harness }) => harness === "generic") ?? own[0]!;
+    return own
+      .filter((mark) => mark !== start)
+      .map((mark): Line => ({ path: [start, mark].map(({ x, y }) => ({ x, y })), dashed: true }));
+  });
   const description = `${unit} per instance against score, with 95% intervals.`;
   return plane(
     {
       description,
       remark: missingRemark(results),
-      x: amountAxis(`${unit} per instance`, amounts),
+      x,
       y: scoreAxis,
       points,
       lines,
     },
+    options,
+  );
+}
+
+/** Cost per instance against score, in a panel for each task. Lines join a model's generic harness to its others. */
+export function costVsScore(data: Results, options: FigureOptions & CostOptions = {}): Figure {
+  const results = resultsOf(data);
+  const tasks = [...groupBy(results, ({ task }) => task)];
+  const { cost, unit, amounts } = costsOf(results, options);
+  const x = amountAxis(`${unit} per instance`, amounts);
+  if (tasks.length === 1) return costPlane(results, x, options);
+  return panels(
+    tasks.map(
+      ([title, own]) =>
+        (width) =>
+          costPlane(own, x, { cost, width, title }),
+    ),
     options,
   );
 }

@@ -1,5 +1,7 @@
 import { inspect } from "node:util";
 import { UserError } from "../base/errors.js";
+import { isObject } from "../base/json.js";
+import { groupBy, unique } from "../base/lists.js";
 import { saveAs } from "./files.js";
 import { wrap } from "./fonts.js";
 import { toPdf, toPng, toSvg } from "./render.js";
@@ -26,6 +28,7 @@ export interface FigureOptions {
 }
 
 const gap = 36;
+const resolve = { scale: { color: "independent", shape: "independent" } };
 
 /** The pixels that a chart may fill, axes included. */
 export function widthOf({ width }: FigureOptions, usual: "single" | "double" = "single"): number {
@@ -93,12 +96,40 @@ export function figureOf(chart: Spec, { description, remark }: Caption, width: n
   return new Figure({ description, title: { ...heading, limit: width, frame: "bounds" }, ...chart });
 }
 
+/** The pixels that a chart's legend and subtitle take. */
+function headroom({ layer = [], title }: Spec): number {
+  const color = layer.find(({ encoding }) => encoding?.color?.legend)?.encoding?.color;
+  const entries =
+    color && ((color.scale?.domain as string[] | undefined)?.length ?? 0) / ((color.legend as Spec).columns as number);
+  const subtitle = isObject(title) && Array.isArray(title.subtitle) ? title.subtitle.length : 0;
+  return (entries ? 13 * Math.ceil(entries) + 6 : 0) + (subtitle && 12 * subtitle + 1);
+}
+
+function rowOf(figures: Figure[]): Spec {
+  const hconcat = figures.map(({ spec: { $schema, config, ...chart } }) => structuredClone(chart));
+  // Vega lines up the plots, so a title over less is raised to the level of the others.
+  const most = Math.max(...hconcat.map(headroom));
+  for (const chart of hconcat) {
+    if (isObject(chart.title)) chart.title.offset = 6 + most - headroom(chart);
+  }
+  return { hconcat, spacing: gap + 2 * padding, resolve };
+}
+
+function describe(figures: Figure[]): string {
+  return unique(figures.map(({ description }) => description)).join(" ");
+}
+
 /** Sets figures in a row. Two of single width fill a double column. */
-export function sideBySide(...panels: Figure[]): Figure {
-  return new Figure({
-    description: panels.map((panel) => panel.description).join(" "),
-    hconcat: panels.map(({ spec: { $schema, config, ...chart } }) => structuredClone(chart)),
-    spacing: gap + 2 * padding,
-    resolve: { scale: { color: "independent", shape: "independent" } },
-  });
+export function sideBySide(...figures: Figure[]): Figure {
+  return new Figure({ description: describe(figures), ...rowOf(figures) });
+}
+
+/** Sets panels two abreast, unless they are `wide`. Each is drawn to the points that it is given. */
+export function panels(drawers: ((points: number) => Figure)[], options: FigureOptions, wide = false): Figure {
+  const width = widthOf(options, "double");
+  const columns = wide || width < 600 ? 1 : 2;
+  const figures = drawers.map((draw) => draw(((width + 2 * padding + 2 + gap) / columns - gap) * pointsPerPixel));
+  const rows = [...groupBy(figures.keys(), (index) => Math.floor(index / columns)).values()];
+  const chart = { vconcat: rows.map((row) => rowOf(row.map((index) => figures[index]!))), resolve };
+  return figureOf(chart, { description: describe(figures) }, width, options);
 }

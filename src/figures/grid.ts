@@ -13,7 +13,6 @@ export interface GridRow {
   panel?: string;
   /** From 0 to 1. Null when it was not measured. */
   score: Estimate | null;
-
   missing?: number;
 }
 
@@ -59,7 +58,7 @@ export function grid(data: readonly GridRow[], options: GridOptions): Figure {
         labelExpr: `${JSON.stringify(labels)}[datum.value]`,
       },
     };
-    const y = rowChannel(rows, gutter);
+    const y = rowChannel(rows, gutter, true);
     const color = { expr: `datum.score > 68 ? 'white' : '${ink}'` };
     const fill = {
       field: "score",

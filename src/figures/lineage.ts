@@ -1,7 +1,8 @@
 import { groupBy, unique } from "../base/lists.js";
 import type { CandidateRow } from "../search/report-types.js";
-import { layerOf } from "./axes.js";
-import { type Figure, type FigureOptions, figureOf, type Spec, widthOf } from "./figure.js";
+import { layerOf, pixels } from "./axes.js";
+import { type Figure, type FigureOptions, figureOf, widthOf } from "./figure.js";
+import { areReports, panelPerReport } from "./reports.js";
 import { type Candidates, candidatesOf } from "./search.js";
 import { faint, ink, legendFor, muted, seriesEncoding, smallFont } from "./theme.js";
 import { percent } from "./values.js";
@@ -24,6 +25,7 @@ function treeOrder(rows: CandidateRow[]): (CandidateRow & { depth: number })[] {
 
 /** The family tree of a search: each candidate under its parent, with the reason for it and its score. */
 export function lineage(data: Candidates, options: FigureOptions = {}): Figure {
+  if (areReports(data)) return panelPerReport(data, options, ({ candidates }, own) => lineage(candidates, own), true);
   const all = candidatesOf(data);
   const parents = new Set(all.flatMap((row) => row.parents));
   const rows = treeOrder(
@@ -55,7 +57,6 @@ export function lineage(data: Candidates, options: FigureOptions = {}): Figure {
     { field: "score", title: "Score (%)", right: 44 },
     { field: "instances", title: "Instances", right: 96 },
   ];
-  const pixels = (field: string): Spec => ({ field, type: "quantitative", scale: null });
   const shade = { expr: `datum.series === 'dropped' ? '${muted}' : '${ink}'` };
   const layer = [
     ...layerOf(

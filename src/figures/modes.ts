@@ -3,7 +3,7 @@ import { failureModes } from "../base/terms.js";
 import type { Report } from "../search/report-types.js";
 import { type Band, bands } from "./bands.js";
 import type { Figure, FigureOptions } from "./figure.js";
-import { isReport, type Reports } from "./results.js";
+import { isReport, type Reports } from "./reports.js";
 import { type Estimate, listOf, nonEmpty, percent } from "./values.js";
 
 /** One adapted harness: the failure modes that it answers and the strategies that it uses. */

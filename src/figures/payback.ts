@@ -3,7 +3,7 @@ import { UserError } from "../base/errors.js";
 import type { Report } from "../search/report-types.js";
 import type { Figure, FigureOptions } from "./figure.js";
 import { type Line, type Point, plane } from "./plane.js";
-import { isReport } from "./results.js";
+import { areReports, panelPerReport, type Reports } from "./reports.js";
 
 /** Its `runs` is null where the run lacks a price, or a frontier model to compare with. */
 export function paybackOf({ arms, spentUsd, adaptedScore }: Report, frontierUsd?: number): BreakEven {
@@ -16,15 +16,18 @@ function verdictOn({ runs, low, high }: BreakEven): string {
   if (runs === "never") return "Never pays off";
   if (runs === 0) return "Cheaper from the start";
   const [count, least, most] = [runs, low, high].map((amount) => amount?.toLocaleString("en-US"));
-  return `Breaks even after ${count}${least ? ` (95%: ${least} to ${most})` : ""}`;
+  return `Breaks even after ${count} ${least ? `(95%: ${least} to ${most})` : runs === 1 ? "instance" : "instances"}`;
 }
 
 /** Total cost as instances add up, for the frontier model and for the search plus the small model. */
 export function cumulativeCost(
-  data: Report | BreakEven,
+  data: Reports | BreakEven,
   options: FigureOptions & { frontierUsd?: number } = {},
 ): Figure {
-  const payback = isReport(data) ? paybackOf(data, options.frontierUsd) : data;
+  if (areReports(data)) {
+    return panelPerReport(data, options, (report, own) => cumulativeCost(paybackOf(report, own.frontierUsd), own));
+  }
+  const payback = data;
   if (payback?.runs === undefined)
     throw new UserError("There is nothing to draw. Give a report, or the result of breakEven.");
   if (payback.runs === null) {

@@ -67,7 +67,7 @@ function noteLayer(note: string[], plot: Size, obstacles: Obstacles): Spec[] {
     ...layerOf(
       [{}],
       { type: "rect", fill: "white" },
-      { ...corner, x2: { value: box.right }, y2: { value: box.bottom } },
+      { ...corner, x: { value: box.left - 3 }, x2: { value: box.right + 3 }, y2: { value: box.bottom } },
     ),
     ...layerOf([{}], mark, { ...corner, text: { value: note } }),
   ];

@@ -32,12 +32,12 @@ export async function toSvg(spec: Spec): Promise<string> {
 }
 
 export async function toPng(svg: string): Promise<Uint8Array> {
-  const { renderAsync } = await import("@resvg/resvg-js");
+  const [{ renderAsync }, { compactPng }] = await Promise.all([import("@resvg/resvg-js"), import("./png.js")]);
   const image = await renderAsync(svg, {
     fitTo: { mode: "zoom", value: (pointsPerPixel * dotsPerInch) / 72 },
     font: { fontFiles: [fontFile(false), fontFile(true)], loadSystemFonts: firstMissingCharacter(svg) !== undefined },
   });
-  return image.asPng();
+  return compactPng(image);
 }
 
 export async function toPdf(svg: string): Promise<Uint8Array> {

@@ -1,7 +1,8 @@
 import { UserError } from "../base/errors.js";
-import { groupBy, unique } from "../base/lists.js";
+import { groupBy } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import type { Report } from "../search/report-types.js";
+import { distinctReports, isReport, modelLabel, type Reports } from "./reports.js";
 import { type Estimate, finite, listOf, nonEmpty, percent, refuseRepeats } from "./values.js";
 
 /** What one instance costs. Null or absent is unknown. */
@@ -23,7 +24,6 @@ export interface ResultRow extends Costs {
   missing?: number;
 }
 
-export type Reports = Report | readonly Report[];
 export type Results = Reports | readonly ResultRow[];
 
 export interface Result extends ResultRow {
@@ -31,22 +31,9 @@ export interface Result extends ResultRow {
   score: Interval;
 }
 
-export function isReport(row: unknown): row is Report {
-  return typeof row === "object" && row !== null && "arms" in row;
-}
-
-/** Further runs of one task and model become "task (2)" and so on, so that none hides another. */
-export function distinctReports(reports: readonly Report[]): Report[] {
-  const runs = groupBy(reports.keys(), (index) => JSON.stringify([reports[index]!.task, reports[index]!.model]));
-  const repeats = new Map([...runs.values()].flatMap((indexes) => indexes.map((index, repeat) => [index, repeat])));
-  return reports.map((report, index) =>
-    repeats.get(index) ? { ...report, task: `${report.task} (${repeats.get(index)! + 1})` } : report,
-  );
-}
-
 function armRows(reports: Report[]): ResultRow[] {
   const rows = distinctReports(reports).flatMap(({ task, arms }) =>
-    arms.map((arm) => ({ ...arm, task, harness: arm.name })),
+    arms.map((arm) => ({ ...arm, task, model: modelLabel(arm.model), harness: arm.name })),
   );
   // Runs of several small models on one task each measure the frontier model, which is drawn once.
   return [...groupBy(rows, ({ task, model, harness }) => JSON.stringify([task, model, harness])).values()].map(
@@ -74,12 +61,6 @@ export function isFrontier({ harness }: ResultRow): boolean {
   return harness === "frontier" || harness === "frontier adapted";
 }
 
-/** Names a row by its model, and by its task too where there are several. */
-export function pairNamer(rows: readonly { task: string }[]): (row: { task: string; model: string }) => string {
-  const several = unique(rows.map(({ task }) => task)).length > 1;
-  return ({ task, model }) => (several ? `${task}, ${model}` : model);
-}
-
 export type CostMeasure = keyof Costs;
 
 export interface CostOptions {
@@ -90,7 +71,10 @@ export interface CostOptions {
 const costUnits: Record<CostMeasure, string> = { costUsd: "Dollars", tokens: "Tokens", seconds: "Seconds" };
 
 /** The measure to draw and each row's amount of it. Unknown is never drawn as zero. */
-export function costsOf(rows: readonly Costs[], { cost }: CostOptions): { unit: string; amounts: number[] } {
+export function costsOf(
+  rows: readonly Costs[],
+  { cost }: CostOptions,
+): { cost: CostMeasure; unit: string; amounts: number[] } {
   const measures = Object.keys(costUnits) as CostMeasure[];
   const known = (measure: CostMeasure): boolean => rows.every((row) => typeof row[measure] === "number");
   const measure = cost ?? measures.find((each) => known(each) && rows.some((row) => row[each]));
@@ -98,6 +82,7 @@ export function costsOf(rows: readonly Costs[], { cost }: CostOptions): { unit: 
     throw new UserError("There is no cost to draw. Give every row one of costUsd, tokens or seconds.");
   }
   return {
+    cost: measure,
     unit: costUnits[measure],
     amounts: rows.map((row, index) => finite(row[measure], `The ${measure} of row ${index + 1}`)),
   };

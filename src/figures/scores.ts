@@ -3,15 +3,8 @@ import type { Report } from "../search/report-types.js";
 import { differenceAxis, scoreAxis } from "./axes.js";
 import { type Band, bands } from "./bands.js";
 import type { Figure, FigureOptions } from "./figure.js";
-import {
-  distinctReports,
-  isFrontier,
-  isReport,
-  missingRemark,
-  type Reports,
-  type Results,
-  resultsOf,
-} from "./results.js";
+import { areReports, distinctReports, isReport, panelPerReport, type Reports } from "./reports.js";
+import { isFrontier, missingRemark, type Results, resultsOf } from "./results.js";
 import { type Estimate, listOf, nonEmpty, percent, signed } from "./values.js";
 
 /** Each harness's score with its interval: bars for one task and model, and else a panel of tasks for each model. */
@@ -68,8 +61,9 @@ export interface WorthRow {
 }
 
 /** What each component of a harness is worth, the most valuable first. */
-export function attribution(data: Report | readonly WorthRow[], options: FigureOptions = {}): Figure {
-  const all: WorthRow[] = isReport(data) ? data.components : listOf(data);
+export function attribution(data: Reports | readonly WorthRow[], options: FigureOptions = {}): Figure {
+  if (areReports(data)) return panelPerReport(data, options, ({ components }, own) => attribution(components, own));
+  const all = listOf(data);
   const measured = all.filter(({ worth }) => worth !== null);
   const drawn = nonEmpty(measured, "components whose worth was measured", ["name"])
     .map(({ name, worth }): Band => {

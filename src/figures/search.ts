@@ -1,26 +1,25 @@
 import type { CandidateRow, Report } from "../search/report-types.js";
 import { paretoFront } from "../stats/pareto.js";
-import { amountAxis, scoreAxis } from "./axes.js";
+import { type Axis, amountAxis, scoreAxis } from "./axes.js";
 import type { Figure, FigureOptions } from "./figure.js";
 import { type Point, plane, steps } from "./plane.js";
-import { type CostOptions, type Costs, costsOf, isReport } from "./results.js";
-import { type Estimate, listOf, nonEmpty, percent } from "./values.js";
+import { areReports, panelPerReport, type Reports } from "./reports.js";
+import { type CostOptions, type Costs, costsOf } from "./results.js";
+import { type Estimate, nonEmpty, percent } from "./values.js";
 
-export type Candidates = Report | readonly CandidateRow[];
+export type Candidates = Reports | readonly CandidateRow[];
 
 const searchScoreAxis = { ...scoreAxis, title: "Score in the search (%)" };
 const outcomes = ["start", "dropped", "kept", "chosen"];
 
-export function candidatesOf(data: Candidates): CandidateRow[] {
-  const rows = nonEmpty(isReport(data) ? data.candidates : data, "a search's report or its candidates", [
-    "id",
-    "outcome",
-  ]);
+export function candidatesOf(data: readonly CandidateRow[]): CandidateRow[] {
+  const rows = nonEmpty(data, "a search's report or its candidates", ["id", "outcome"]);
   return rows.toSorted((a, b) => a.index - b.index);
 }
 
 /** Each candidate's score against what the search had spent, and the best so far of those that were not dropped. */
 export function searchProgress(data: Candidates, options: FigureOptions & CostOptions = {}): Figure {
+  if (areReports(data)) return panelPerReport(data, options, ({ candidates }, own) => searchProgress(candidates, own));
   const rows = nonEmpty(
     candidatesOf(data).filter(({ score }) => score !== null),
     "candidates that have a score",
@@ -57,18 +56,15 @@ export interface ParetoRow extends Costs {
 
 /** A dropped candidate ran on few instances, so a lucky score would put it on the frontier. */
 function contenders(report: Report): ParetoRow[] {
-  return candidatesOf(report).flatMap(({ index, outcome, score, ...costs }) =>
+  return candidatesOf(report.candidates).flatMap(({ index, outcome, score, ...costs }) =>
     score === null || outcome === "dropped"
       ? []
       : [{ ...costs, score, name: outcome === "kept" ? `#${index}` : `#${index} ${outcome}` }],
   );
 }
 
-/** Cost against score, with the rows that no other beats on both. */
-export function pareto(data: Report | readonly ParetoRow[], options: FigureOptions & CostOptions = {}): Figure {
-  const rows = nonEmpty(isReport(data) ? contenders(data) : listOf(data), "a report, or rows of name, cost and score", [
-    "name",
-  ]);
+function frontierOf(data: readonly ParetoRow[], y: Axis, options: FigureOptions & CostOptions): Figure {
+  const rows = nonEmpty(data, "a report, or rows of name, cost and score", ["name"]);
   const { unit, amounts } = costsOf(rows, options);
   const marks = rows.map(({ name, score }, index) => {
     const interval = percent(score, `The score of ${name}`);
@@ -82,10 +78,16 @@ export function pareto(data: Report | readonly ParetoRow[], options: FigureOptio
     {
       description: `${unit} per instance against score, with the Pareto frontier.`,
       x: amountAxis(`${unit} per instance`, amounts),
-      y: isReport(data) ? searchScoreAxis : scoreAxis,
+      y,
       points: [...pointsOf(beaten, "dominated", marks.length <= 12), ...pointsOf(front, "Pareto frontier", true)],
       lines: [{ path: steps(front.map(({ x, y }) => ({ x, y }))), series: "Pareto frontier" }],
     },
     options,
   );
+}
+
+/** Cost against score, with the rows that no other beats on both. */
+export function pareto(data: Reports | readonly ParetoRow[], options: FigureOptions & CostOptions = {}): Figure {
+  if (!areReports(data)) return frontierOf(data, scoreAxis, options);
+  return panelPerReport(data, options, (report, own) => frontierOf(contenders(report), searchScoreAxis, own));
 }

@@ -1,28 +1,46 @@
 import { UserError } from "../base/errors.js";
-import { groupBy, maxBy, unique } from "../base/lists.js";
+import { groupBy, unique } from "../base/lists.js";
+import type { Report } from "../search/report-types.js";
 import { spearman } from "../stats/spearman.js";
 import { type Axis, scoreAxis } from "./axes.js";
 import type { Figure, FigureOptions } from "./figure.js";
 import { type Line, type Point, plane } from "./plane.js";
-import { type Result, type Results, resultsOf } from "./results.js";
-import { type Estimate, extent, finite, intervalOf, meanEstimate, nonEmpty, percent, signed } from "./values.js";
+import { areReports, modelLabel, type Reports, templatesOf } from "./reports.js";
+import { isFrontier, type Result, type Results, resultsOf } from "./results.js";
+import {
+  type Estimate,
+  extent,
+  finite,
+  intervalOf,
+  listOf,
+  meanEstimate,
+  nonEmpty,
+  percent,
+  refuseRepeats,
+  signed,
+} from "./values.js";
 
 function meanScore(results: Result[]): Estimate {
   const { estimate, low, high } = meanEstimate(results.map(({ score }) => score));
   return { estimate, low: Math.max(0, low), high: Math.min(100, high) };
 }
 
-/** Means compare only when each is over the same things, so a gap in the table is refused. */
-function requireComplete(results: Result[]): void {
-  const tasks = unique(results.map(({ task }) => task));
-  for (const own of groupBy(results, ({ model, harness }) => JSON.stringify([model, harness])).values()) {
-    const absent = tasks.find((task) => !own.some((result) => result.task === task));
-    if (absent === undefined) continue;
-    const { model, harness } = own[0]!;
-    throw new UserError(
-      `${model} has no ${harness} score on ${absent}, so the means would not compare. Leave one of them out.`,
-    );
+/** Means compare only when each is over the same things. So a task, or a model, is kept only if it was run with all of the other. */
+function complete(results: Result[], drop: "task" | "model"): { kept: Result[]; remark?: string } {
+  const other = drop === "task" ? "model" : "task";
+  const count = (rows: Result[]): number => unique(rows.map((row) => row[other])).length;
+  const all = count(results);
+  const gaps = [...groupBy(results, (row) => row[drop])].flatMap(([name, own]) => (count(own) < all ? [name] : []));
+  const kept = results.filter((row) => !gaps.includes(row[drop]));
+  if (!kept.length) {
+    throw new UserError(`No ${drop} was run with every ${other}, so means would not compare. Leave a ${other} out.`);
   }
+  return {
+    kept,
+    ...(gaps.length && {
+      remark: `Only what ran with every ${other}: ${unique(kept.map((row) => row[drop])).join(", ")}.`,
+    }),
+  };
 }
 
 /** An axis that holds the values with a little room, and need not reach zero. */
@@ -39,12 +57,12 @@ function pathOf(points: Point[]): Line["path"] {
 /** Each task's diversity against its adapted score, averaged over models, with Spearman's ρ. */
 export function diversityVsScore(
   data: Results,
-  options: FigureOptions & { diversity: Record<string, number> },
+  options: FigureOptions & { diversity?: Record<string, number> } = {},
 ): Figure {
   const adapted = resultsOf(data).filter(({ harness }) => harness === "adapted");
-  requireComplete([...nonEmpty(adapted, 'rows whose harness is "adapted"')]);
-  const points = [...groupBy(adapted, ({ task }) => task)].map(([task, own]): Point => {
-    const x = finite(options?.diversity?.[task], `The diversity option's value for ${task}`);
+  const { kept, remark } = complete([...nonEmpty(adapted, 'rows whose harness is "adapted"')], "model");
+  const points = [...groupBy(kept, ({ task }) => task)].map(([task, own]): Point => {
+    const x = finite(options.diversity?.[task], `The diversity option's value for ${task}`);
     return { x, y: meanScore(own), series: "task", label: task };
   });
   const xs = points.map(({ x }) => x);
@@ -59,7 +77,14 @@ export function diversityVsScore(
   const description = `Task diversity against adapted score, averaged over models, with 95% intervals. ${note.join(", ")}`;
   const y = { ...scoreAxis, title: "Adapted score (%)" };
   return plane(
-    { description: `${description.trim()}${note.length ? "." : ""}`, x: around("Task diversity", xs), y, points, note },
+    {
+      description: `${description.trim()}${note.length ? "." : ""}`,
+      remark,
+      x: around("Task diversity", xs),
+      y,
+      points,
+      note,
+    },
     options,
   );
 }
@@ -71,9 +96,31 @@ export interface TemplateRow {
   score: Estimate;
 }
 
+/** A row for each task and model that was run at several numbers of templates. Repeated searches are averaged. */
+export function templateRows(reports: Report[]): TemplateRow[] {
+  const counted = reports.filter((report) => templatesOf(report) !== undefined);
+  const lines = [...groupBy(counted, ({ task, model }) => JSON.stringify([task, model])).values()].filter(
+    (own) => unique(own.map(templatesOf)).length > 1,
+  );
+  const oneModel = unique(lines.map(([first]) => first!.model)).length === 1;
+  return lines.flatMap((own) =>
+    [...groupBy(own, templatesOf)].map(([templates, runs]) => ({
+      task: oneModel ? own[0]!.task : `${own[0]!.task}, ${modelLabel(own[0]!.model)}`,
+      templates: templates!,
+      score: meanEstimate(runs.flatMap(({ arms }) => arms.find(({ name }) => name === "adapted")?.score ?? [])),
+    })),
+  );
+}
+
 /** Adapted score against the number of templates: a line for each task, and their mean where all have the same counts. */
-export function templatesVsScore(data: readonly TemplateRow[], options: FigureOptions = {}): Figure {
-  const points = nonEmpty(data, "rows of task, templates and score", ["task"]).map(
+export function templatesVsScore(data: Reports | readonly TemplateRow[], options: FigureOptions = {}): Figure {
+  const rows = nonEmpty(
+    areReports(data) ? templateRows(listOf(data)) : data,
+    "rows of task, templates and score, or reports of one task at several numbers of templates",
+    ["task"],
+  );
+  refuseRepeats(rows.map(({ task, templates }) => [task, `${templates} templates`]));
+  const points = rows.map(
     ({ task, templates, score }): Point => ({
       x: finite(templates, `The templates of ${task}`),
       y: percent(score, `The score on ${task}`),
@@ -81,33 +128,50 @@ export function templatesVsScore(data: readonly TemplateRow[], options: FigureOp
     }),
   );
   const [byTask, byCount] = [groupBy(points, ({ series }) => series), groupBy(points, ({ x }) => x)];
-  const complete = byTask.size > 1 && [...byCount.values()].every((own) => own.length === byTask.size);
-  const [fewest] = extent([...byCount.keys()]);
-  for (const [task, own] of byTask) maxBy(own, ({ x }) => -x)!.label = task;
-  const means = [...(complete ? byCount : [])].map(([x, own]): Point => {
-    const y = meanEstimate(own.map((point) => point.y));
-    return { x, y, series: "mean", label: `${x === fewest ? "mean " : ""}${y.estimate.toFixed(1)}` };
-  });
+  const averaged = byTask.size > 1 && [...byCount.values()].every((own) => own.length === byTask.size);
+  const means = [...(averaged ? byCount : [])]
+    .map(([x, own]) => ({ x, y: meanEstimate(own.map(({ y }) => y)), series: "mean" }))
+    .sort((a, b) => a.x - b.x);
+  const note = averaged
+    ? [`Mean: ${means[0]!.y.estimate.toFixed(1)} → ${means.at(-1)!.y.estimate.toFixed(1)}`]
+    : byTask.size === 1
+      ? [rows[0]!.task]
+      : [];
   const lines = [...groupBy([...points, ...means], ({ series }) => series)].map(
-    ([series, own]): Line => ({ series, path: pathOf(own), dashed: complete && series !== "mean" }),
+    ([series, own]): Line => ({ series, path: pathOf(own), dashed: averaged && series !== "mean" }),
   );
   const x = { ...around("Templates", [...byCount.keys()]), ticks: [...byCount.keys()].sort((a, b) => a - b) };
   const [lowest, highest] = extent(points.map(({ y }) => intervalOf(y)).flatMap(({ low, high }) => [low, high]));
   const y: Axis = { title: "Adapted score (%)", domain: [Math.max(0, lowest - 8), Math.min(100, highest + 8)] };
   const description = "Adapted score against the number of templates.";
-  return plane({ description, x, y, points: [...points, ...means], lines, legend: false }, options);
+  return plane({ description, x, y, points: [...points, ...means], lines, note }, options);
 }
 
-/** Each model's score before and after adaptation, averaged over tasks, against an index of its capability. */
+/** The count in a name such as SmolLM2-360M or gemma-4-26b-a4b, where the first one is the total. */
+export function parametersIn(model: string): number | undefined {
+  const [, size, unit] = /(?<![a-z\d.])(\d+(?:\.\d+)?)([mb])(?![a-z\d])/i.exec(model) ?? [];
+  return size ? Number(size) * (unit!.toLowerCase() === "m" ? 1e6 : 1e9) : undefined;
+}
+
+/**
+ * Each model's score before and after adaptation, averaged over tasks, against an index of its capability. Without one,
+ * against the size in each small model's name.
+ */
 export function capabilityVsScore(
   data: Results,
-  options: FigureOptions & { capability: Record<string, number>; axisTitle?: string },
+  options: FigureOptions & { capability?: Record<string, number>; axisTitle?: string } = {},
 ): Figure {
-  const results = resultsOf(data);
-  requireComplete(results);
-  const models = [...groupBy(results, ({ model }) => model)].map(([model, own]) => {
-    const x = finite(options?.capability?.[model], `The capability option's value for ${model}`);
-    const points = [...groupBy(own, ({ harness }) => harness)].map(
+  const { capability } = options;
+  const index = new Map(Object.entries(capability ?? {}).map(([model, value]) => [modelLabel(model), value]));
+  const { kept, remark } = complete(
+    resultsOf(data).filter((result) => capability || !isFrontier(result)),
+    "task",
+  );
+  const tasks = unique(kept.map(({ task }) => task)).length;
+  const models = [...groupBy(kept, ({ model }) => model)].map(([model, own]) => {
+    const x = finite(capability ? index.get(model) : parametersIn(model), `The capability option's value for ${model}`);
+    const whole = [...groupBy(own, ({ harness }) => harness)].filter(([, rows]) => rows.length === tasks);
+    const points = nonEmpty(whole, `${model} one harness that ran on every task`).map(
       ([series, rows]): Point => ({ x, y: meanScore(rows), series }),
     );
     const [generic, adapted] = ["generic", "adapted"].map((name) => points.find(({ series }) => series === name));
@@ -116,12 +180,11 @@ export function capabilityVsScore(
     return { points, rise: generic && adapted ? [{ path: pathOf([generic, adapted]), dashed: true }] : [] };
   });
   const points = models.flatMap((model) => model.points);
-  const x = around(
-    options.axisTitle ?? "Capability index",
-    points.map((point) => point.x),
-  );
-  const description =
-    "Score averaged over tasks against each model's capability, with 95% intervals. Gains are in brackets.";
+  const xs = points.map((point) => point.x);
+  const x = capability
+    ? around(options.axisTitle ?? "Capability index", xs)
+    : { title: "Parameters, log scale", log: true };
+  const description = `Score averaged over tasks against each model's ${capability ? "capability" : "size"}, with 95% intervals. Gains are in brackets.`;
   const y = { ...scoreAxis, title: "Mean score (%)" };
-  return plane({ description, x, y, points, lines: models.flatMap(({ rise }) => rise) }, options);
+  return plane({ description, remark, x, y, points, lines: models.flatMap(({ rise }) => rise) }, options);
 }

@@ -1,6 +1,6 @@
 import { breakEven } from "../../src/analysis/break-even.js";
 import { type Figure, type FigureOptions, figures } from "../../src/figures/index.js";
-import { around, madeUpReport, pricedReport } from "./rows.js";
+import { around, called, madeUpLogs, madeUpReport, manyReports, pricedReport } from "./rows.js";
 
 const report = madeUpReport();
 const both = [report, pricedReport()];
@@ -58,6 +58,20 @@ export const gallery: Record<string, (options?: FigureOptions) => Figure> = {
       ],
       options,
     ),
+  sequences: (options) => figures.sequences(madeUpLogs(), options),
+  "sequences-long": (options) =>
+    figures.sequences(
+      [7, 11, 13].map((stride) => called(Array.from({ length: 90 }, (_, at) => `tool_${(at * stride) % 40}`))),
+      options,
+    ),
+  "scores-of-runs": (options) => figures.scores(manyReports(), options),
+  "gains-of-runs": (options) => figures.gains(manyReports(), options),
+  "cost-of-runs": (options) => figures.costVsScore(manyReports(), options),
+  "size-of-runs": (options) => figures.capabilityVsScore(manyReports(), options),
+  "templates-of-runs": (options) => figures.templatesVsScore(manyReports(), options),
+  "progress-of-runs": (options) => figures.searchProgress(manyReports().slice(0, 3), options),
+  "attribution-of-runs": (options) => figures.attribution(both, options),
+  "lineage-of-runs": (options) => figures.lineage(both, options),
   grid: (options) =>
     figures.ablationGrid(
       ["tiny", "mid"].flatMap((panel) =>

@@ -1,4 +1,5 @@
 import type { Arm, CandidateRow, Report } from "../../src/search/report-types.js";
+import type { Trajectory } from "../../src/trajectory/record.js";
 
 // Everything here is made up.
 
@@ -80,4 +81,43 @@ export function pricedReport(): Report {
     arm("frontier", 0.9, 4000, "large", 0.21),
   ];
   return madeUpReport({ model: "mid-8b", arms, spentUsd: 14, gain: around(0.55) });
+}
+
+/** A study's worth of runs with gaps in it: the largest model ran two tasks, and one task ran at three template counts. */
+export function manyReports(): Report[] {
+  const run = (task: string, model: string, score: number, templates = 1) => {
+    const arms = [
+      arm("generic", score / 8, 1500 + 900 * score, model),
+      arm("one example", score * 0.7, 3000 + 500 * task.length, model),
+      arm("adapted", score, 900 + 250 * task.length + 100 * templates, model),
+    ];
+    return madeUpReport({
+      task,
+      model,
+      arms,
+      gain: around(score * 0.875),
+      taskSettings: { templates },
+    } as Partial<Report>);
+  };
+  const tasks = ["invoice-matching", "refunds", "ticket-triage", "shift-planning"];
+  return [
+    ...tasks.map((task, index) => run(task, "local:135m", 0.6 - index / 10)),
+    ...tasks.map((task, index) => run(task, "local", 0.9 - index / 10)),
+    ...tasks.slice(0, 2).map((task, index) => run(task, "local:1.7b", 0.96 - index / 10)),
+    ...[3, 8].map((templates) => run(tasks[0]!, "local", 0.9 - templates / 20, templates)),
+  ];
+}
+
+export function called(names: string[], score?: number): Trajectory {
+  const calls = names.map((name, index) => ({ id: String(index), name, arguments: {} }));
+  return { id: names.join(), steps: [{ role: "agent", text: "", calls }], usage: {}, score };
+}
+
+export function madeUpLogs() {
+  const times = (count: number, names: string, score: number) =>
+    Array(count).fill(called(names.split(" ").filter(Boolean), score));
+  return {
+    generic: [...times(9, "", 0), ...times(4, "read read read pay", 0), ...times(1, "find pay", 0.5)],
+    adapted: [...times(12, "find read check pay", 1), ...times(2, "find read check check refuse", 0.5)],
+  };
 }
