@@ -85,7 +85,11 @@ export interface Caption {
   remark?: string;
 }
 
-export function figureOf(chart: Spec, { description, remark }: Caption, width: number, options: FigureOptions): Figure {
+/** Vega refuses a label that is the name of a property of every object, but draws it with a space after it. */
+const reserved = new RegExp(`(?<=")(then|${Object.getOwnPropertyNames(Object.prototype).join("|")})(?=\\\\?")`, "g");
+
+export function figureOf(drawn: Spec, { description, remark }: Caption, width: number, options: FigureOptions): Figure {
+  const chart: Spec = JSON.parse(JSON.stringify(drawn).replace(reserved, "$1 "));
   const { title } = options;
   const subtitle = [options.subtitle, remark].filter(Boolean).join(" ");
   if (!title && !subtitle) return new Figure({ description, ...chart });

@@ -7,11 +7,13 @@ const greek =
 
 /** What pdflatex would obey, misprint or refuse. */
 const spellings = new Map<string, string>([
-  ...[..."&%$#_{}"].map((character) => [character, `\\${character}`] as const),
+  ...[..."&%#_{}"].map((character) => [character, `\\${character}`] as const),
   // After a row's closing \\ these would be read as its options.
   ...[..."[]*"].map((character) => [character, `{${character}}`] as const),
   ...Object.entries({
     "\\": "\\textbackslash{}",
+    // Outside a formula, it comes from a bitmap font, which publishers refuse.
+    $: "$\\$$",
     "~": "\\textasciitilde{}",
     "^": "\\textasciicircum{}",
     "<": "\\textless{}",

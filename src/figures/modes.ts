@@ -1,3 +1,4 @@
+import { UserError } from "../base/errors.js";
 import { groupBy, unique } from "../base/lists.js";
 import { failureModes } from "../base/terms.js";
 import type { Report } from "../search/report-types.js";
@@ -13,7 +14,10 @@ export interface CensusRow {
 }
 
 function censusRow(row: Report | CensusRow): CensusRow {
-  if (!isReport(row)) return row;
+  if (!isReport(row)) {
+    if (Array.isArray(row?.modes) && Array.isArray(row.strategies)) return row;
+    throw new UserError("A row has no lists of modes and strategies. Give both, or a run's report.");
+  }
   return {
     modes: row.components.flatMap(({ modes }) => modes),
     strategies: row.components.map(({ strategy }) => strategy),

@@ -5,11 +5,11 @@ import type { Figure, FigureOptions } from "./figure.js";
 import { type Line, type Point, plane } from "./plane.js";
 import { areReports, panelPerReport, type Reports } from "./reports.js";
 
-/** Its `runs` is null where the run lacks a price, or a frontier model to compare with. */
-export function paybackOf({ arms, spentUsd, adaptedScore }: Report, frontierUsd?: number): BreakEven {
-  const costOf = (name: string): number | null => arms.find((arm) => arm.name === name)?.costUsd ?? null;
-  const small = { costUsd: costOf("adapted"), score: adaptedScore };
-  return breakEven({ searchUsd: spentUsd, frontier: frontierUsd ?? costOf("frontier"), small });
+/** The run's own, or against a frontier model that costs `frontierUsd` an instance. */
+function paybackOf({ arms, spentUsd, adaptedScore, breakEven: own }: Report, frontierUsd?: number): BreakEven {
+  if (own && frontierUsd === undefined) return own;
+  const small = { costUsd: arms.find(({ name }) => name === "adapted")?.costUsd, score: adaptedScore };
+  return breakEven({ searchUsd: spentUsd, frontier: frontierUsd ?? null, small });
 }
 
 function verdictOn({ runs, low, high }: BreakEven): string {

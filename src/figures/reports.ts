@@ -20,18 +20,13 @@ export function modelLabel(name: string): string {
   return Object.hasOwn(embeddedModels, name) ? embeddedModels[name]!.repo.replace(/^.*\/|-Instruct$/g, "") : name;
 }
 
-export function templatesOf(report: Report): number | undefined {
-  const templates = (report as { taskSettings?: { templates?: unknown } }).taskSettings?.templates;
-  return typeof templates === "number" ? templates : undefined;
-}
-
 /** Names each run's task so that none hides another: by its templates where those vary, and then "task (2)" and so on. */
 export function distinctReports(reports: readonly Report[]): Report[] {
   const byTask = groupBy(reports, ({ task }) => task);
   const seen = new Map<string, number>();
   return reports.map((report) => {
-    const templates = templatesOf(report) ?? 1;
-    const varied = templates > 1 && unique(byTask.get(report.task)!.map(templatesOf)).length > 1;
+    const templates = report.templates ?? 1;
+    const varied = templates > 1 && unique(byTask.get(report.task)!.map((run) => run.templates)).length > 1;
     const task = varied ? `${report.task}, ${templates} templates` : report.task;
     const key = JSON.stringify([task, report.model]);
     const repeat = seen.set(key, (seen.get(key) ?? 0) + 1).get(key)!;

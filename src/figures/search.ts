@@ -54,12 +54,13 @@ export interface ParetoRow extends Costs {
   score: Estimate;
 }
 
-/** A dropped candidate ran on few instances, so a lucky score would put it on the frontier. */
+/** A candidate that was dropped early ran on few instances, so a lucky score would put it on the frontier. */
 function contenders(report: Report): ParetoRow[] {
-  return candidatesOf(report.candidates).flatMap(({ index, outcome, score, ...costs }) =>
-    score === null || outcome === "dropped"
+  const all = Math.max(...report.candidates.map(({ instances }) => instances));
+  return candidatesOf(report.candidates).flatMap(({ index, outcome, score, instances, ...costs }) =>
+    score === null || (outcome === "dropped" && instances < all)
       ? []
-      : [{ ...costs, score, name: outcome === "kept" ? `#${index}` : `#${index} ${outcome}` }],
+      : [{ ...costs, score, name: index && outcome !== "chosen" ? `#${index}` : `#${index} ${outcome}` }],
   );
 }
 

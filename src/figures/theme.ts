@@ -39,6 +39,7 @@ const after: Style = { color: blue, shape: "square" };
 /** These names look the same in every figure. */
 const fixedStyles = new Map<string, Style>([
   ["generic", before],
+  ["starting", before],
   ["before", before],
   ["dropped", before],
   ["dominated", before],

@@ -5,7 +5,7 @@ import { spearman } from "../stats/spearman.js";
 import { type Axis, scoreAxis } from "./axes.js";
 import type { Figure, FigureOptions } from "./figure.js";
 import { type Line, type Point, plane } from "./plane.js";
-import { areReports, modelLabel, type Reports, templatesOf } from "./reports.js";
+import { areReports, distinctReports, modelLabel, type Reports } from "./reports.js";
 import { isFrontier, type Result, type Results, resultsOf } from "./results.js";
 import {
   type Estimate,
@@ -54,15 +54,18 @@ function pathOf(points: Point[]): Line["path"] {
   return points.map(({ x, y }) => ({ x, y: intervalOf(y).estimate })).sort((a, b) => a.x - b.x);
 }
 
-/** Each task's diversity against its adapted score, averaged over models, with Spearman's ρ. */
+/** Each task's diversity against its adapted score, averaged over models, with Spearman's ρ. A report brings its own. */
 export function diversityVsScore(
   data: Results,
   options: FigureOptions & { diversity?: Record<string, number> } = {},
 ): Figure {
   const adapted = resultsOf(data).filter(({ harness }) => harness === "adapted");
+  const measured = new Map(
+    distinctReports(areReports(data) ? listOf(data) : []).map((run) => [run.task, run.diversity]),
+  );
   const { kept, remark } = complete([...nonEmpty(adapted, 'rows whose harness is "adapted"')], "model");
   const points = [...groupBy(kept, ({ task }) => task)].map(([task, own]): Point => {
-    const x = finite(options.diversity?.[task], `The diversity option's value for ${task}`);
+    const x = finite(options.diversity?.[task] ?? measured.get(task), `The diversity option's value for ${task}`);
     return { x, y: meanScore(own), series: "task", label: task };
   });
   const xs = points.map(({ x }) => x);
@@ -98,13 +101,13 @@ export interface TemplateRow {
 
 /** A row for each task and model that was run at several numbers of templates. Repeated searches are averaged. */
 export function templateRows(reports: Report[]): TemplateRow[] {
-  const counted = reports.filter((report) => templatesOf(report) !== undefined);
+  const counted = reports.filter(({ templates }) => templates);
   const lines = [...groupBy(counted, ({ task, model }) => JSON.stringify([task, model])).values()].filter(
-    (own) => unique(own.map(templatesOf)).length > 1,
+    (own) => unique(own.map(({ templates }) => templates)).length > 1,
   );
   const oneModel = unique(lines.map(([first]) => first!.model)).length === 1;
   return lines.flatMap((own) =>
-    [...groupBy(own, templatesOf)].map(([templates, runs]) => ({
+    [...groupBy(own, (run) => run.templates)].map(([templates, runs]) => ({
       task: oneModel ? own[0]!.task : `${own[0]!.task}, ${modelLabel(own[0]!.model)}`,
       templates: templates!,
       score: meanEstimate(runs.flatMap(({ arms }) => arms.find(({ name }) => name === "adapted")?.score ?? [])),

@@ -21,7 +21,7 @@ export interface Choice {
   instances: number;
   plan: string;
   proposers: string[];
-  teacher: { name: string | null; lessons: number; costUsd: number | null };
+  teacher: { name: string | null; lessons: number; costUsd: number | null; diversity: number | null };
   candidates: Omit<CandidateRow, "diff">[];
   validationInstances: number;
   worth: Record<string, Interval>;

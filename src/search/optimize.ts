@@ -5,6 +5,8 @@ import { saveHarness } from "../agent/harness-files.js";
 import type { Task } from "../agent/task.js";
 import { specOf } from "../agent/toolbox.js";
 import { peopleLabels } from "../analysis/failures/index.js";
+import { stepSequence } from "../analysis/sequence.js";
+import { sequenceDiversity } from "../analysis/spread.js";
 import { parseWith, UserError } from "../base/errors.js";
 import { currentHost, type Progress } from "../base/host.js";
 import type { JsonObject } from "../base/json.js";
@@ -178,7 +180,12 @@ async function decide(design: Design, lab: Lab, teaching: Teaching, baselines: E
     instances: plan.instances.length,
     plan: plan.summary,
     proposers: proposers.map((proposer) => proposer.name),
-    teacher: { name, lessons: lessons.length, costUsd: meanOfKnown(lessons.map(({ usage }) => usage.costUsd)) },
+    teacher: {
+      name,
+      lessons: lessons.length,
+      costUsd: meanOfKnown(lessons.map(({ usage }) => usage.costUsd)),
+      diversity: sequenceDiversity(lessons.map((lesson) => stepSequence(lesson))),
+    },
     ...findings,
   };
   run.note(choice as unknown as Note);

@@ -58,6 +58,10 @@ export interface Report {
   /** What a reader must know before trusting the verdict. */
   caveats: string[];
   task: string;
+  /** How many kinds of instance the task was made from, where it says. */
+  templates: number | null;
+  /** Of the teacher's tool calls on the training instances. Null without a teacher. */
+  diversity: number | null;
   model: string;
   /** Such as "measured on local". */
   source: string;

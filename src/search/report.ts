@@ -4,6 +4,7 @@ import { genericHarness, type Harness, parseHarness } from "../agent/harness.js"
 import { diffHarness } from "../agent/harness-files.js";
 import { breakEven } from "../analysis/break-even.js";
 import { UserError } from "../base/errors.js";
+import type { JsonObject } from "../base/json.js";
 import { groupBy, meanOfKnown } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { present } from "../base/view.js";
@@ -86,10 +87,13 @@ export function reportOf(run: RecordedRun, dir?: string): Report {
     ...row,
     diff: diffHarness(harnessOf(row.parents[0] ?? row.id), harnessOf(row.id)).patch,
   }));
+  const { templates } = (run.settings.task as { settings: JsonObject }).settings;
   const replaced = frontier ?? choice.teacher.costUsd;
 
   const findings = {
     task: choice.task,
+    templates: typeof templates === "number" ? templates : null,
+    diversity: choice.teacher.diversity ?? null,
     model: arms[0]!.model,
     source: `measured on ${arms[0]!.model}`,
     method: String(run.settings.method),

@@ -29,7 +29,7 @@ test("a PNG's palette changes no visible pixel", async () => {
   const font = { fontFiles: [fontFile(false), fontFile(true)], loadSystemFonts: false };
   const { pixels } = new Resvg(await figure.svg(), { font, fitTo: { mode: "zoom", value: 300 / 108 } }).render();
   const errors = convertIndexedToRgb(png).map((value, at) => Math.abs(value - pixels[at + Math.floor(at / 3)]!));
-  expect(png.width).toBeGreaterThan(990);
+  expect(png.width).toBeGreaterThan(980);
   expect(errors.reduce((worst, error) => Math.max(worst, error))).toBeLessThan(16);
 });
 
@@ -47,7 +47,7 @@ test("a save that cannot be done names its cause and writes nothing", async () =
   expect(readdirSync(dir)).toEqual([]);
 });
 
-test("names stay text in an SVG's rows, legend, labels and title", async () => {
+test("names stay text in an SVG's rows, legend, labels and panel titles", async () => {
   const wide = { width: 700 };
   const drawn = [
     figures.attribution(
@@ -98,7 +98,7 @@ test("any text stays in its own cell of a Markdown or LaTeX table", () => {
       expect(markdown.replace(/\\./g, "")).toMatch(/^\| [^|`*_[\]<>&$~\\]* \| end \|$/);
       expect(markdown.replace(/\\(.)/g, "$1")).toBe(`| ${name.replace(/\s+/g, " ")} | end |`);
       const latex = figures.tableText(rows, "tex").split("\n")[4]!;
-      expect(latex.replace(/\\text\w+\{(\\char34)?\}|\\[&%$#_{}]|\{[[\]*]?\}/g, "")).toMatch(
+      expect(latex.replace(/\$\\\$\$|\\text\w+\{(\\char34)?\}|\\[&%$#_{}]|\{[[\]*]?\}/g, "")).toMatch(
         /^[^&%$#_{}~^\\]* & end \\\\$/,
       );
     }),

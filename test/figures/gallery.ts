@@ -67,6 +67,7 @@ export const gallery: Record<string, (options?: FigureOptions) => Figure> = {
   "scores-of-runs": (options) => figures.scores(manyReports(), options),
   "gains-of-runs": (options) => figures.gains(manyReports(), options),
   "cost-of-runs": (options) => figures.costVsScore(manyReports(), options),
+  "diversity-of-runs": (options) => figures.diversityVsScore(manyReports(), options),
   "size-of-runs": (options) => figures.capabilityVsScore(manyReports(), options),
   "templates-of-runs": (options) => figures.templatesVsScore(manyReports(), options),
   "progress-of-runs": (options) => figures.searchProgress(manyReports().slice(0, 3), options),

@@ -8,6 +8,7 @@ export const awkwardNames = [
   "it's '] + datum.x + ['",
   "ρ ≥ 0.5 → café",
   "__proto__",
+  "constructor",
 ];
 
 export const awkwardResults = awkwardNames.flatMap((model) =>

@@ -1,3 +1,4 @@
+import { breakEven } from "../../src/analysis/break-even.js";
 import type { Arm, CandidateRow, Report } from "../../src/search/report-types.js";
 import type { Trajectory } from "../../src/trajectory/record.js";
 
@@ -51,6 +52,9 @@ export function madeUpReport(changes: Partial<Report> = {}): Report {
     adaptedScore: 0.95,
     gain: around(0.9),
     spentUsd: 0,
+    templates: null,
+    diversity: null,
+    breakEven: null,
     verdict: "",
     arms: [arm("generic", 0.05, 1500), arm("one example", 0.6, 6200), arm("adapted", 0.95, 2900)],
     candidates: [
@@ -80,7 +84,13 @@ export function pricedReport(): Report {
     arm("adapted", 0.85, 2900, "mid-8b", 0.007),
     arm("frontier", 0.9, 4000, "large", 0.21),
   ];
-  return madeUpReport({ model: "mid-8b", arms, spentUsd: 14, gain: around(0.55) });
+  return madeUpReport({
+    model: "mid-8b",
+    arms,
+    spentUsd: 14,
+    breakEven: breakEven({ searchUsd: 14, frontier: 0.21, small: 0.007 }),
+    gain: around(0.55),
+  });
 }
 
 /** A study's worth of runs with gaps in it: the largest model ran two tasks, and one task ran at three template counts. */
@@ -96,8 +106,9 @@ export function manyReports(): Report[] {
       model,
       arms,
       gain: around(score * 0.875),
-      taskSettings: { templates },
-    } as Partial<Report>);
+      templates,
+      diversity: task.length / 40 + templates / 50,
+    });
   };
   const tasks = ["invoice-matching", "refunds", "ticket-triage", "shift-planning"];
   return [
