@@ -30,9 +30,10 @@ function withLabels(command: Command, description: string): Command {
 }
 
 const byOption = (): Option =>
-  new Option("--by <fields>", "what makes a group, such as model,task (default: harness and model)").argParser(
-    listOption,
-  );
+  new Option(
+    "--by <fields>",
+    "what makes a group, such as model,task (default: a search's arm, or harness and model)",
+  ).argParser(listOption);
 
 function addResultCommands(labels: Command): void {
   const statistic = (name: string, description: string): Command =>

@@ -97,7 +97,7 @@ function apiFor(collection: Collection, rater: string, blind: boolean): Api {
       blind,
       dir: store.dir,
       codebook: readCodebook(store.dir),
-      groups: unique(items.flatMap(({ groups }) => groups)).sort(),
+      groups: collection.groups,
       detectors: blind ? [] : unique(items.flatMap(({ findings }) => findings.map(({ detector }) => detector))).sort(),
       counts: { failed: items.filter(isFailure).length, edits: items.filter(isEdit).length },
     }),

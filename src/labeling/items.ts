@@ -63,6 +63,13 @@ export function isGuess({ detector, tool }: Finding): boolean {
   return detector === "wrong-answer" && tool === undefined;
 }
 
+/** A run's episodes have hashes for ids, which tell a reader nothing. */
+export function titleOf(item: Item): string {
+  if (isEdit(item)) return item.name;
+  const { source, instance } = item.trajectory;
+  return source?.format === "harness-lab" && instance ? `${instance} · ${item.groups[0]}` : item.name;
+}
+
 function trajectoryItems(trajectories: Trajectory[], groupOf: (trajectory: Trajectory) => string): TrajectoryItem[] {
   const context = failureContext(trajectories);
   const usable = trajectories.filter(({ missing, steps }) => missing === undefined && steps.length);

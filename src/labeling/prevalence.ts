@@ -142,7 +142,8 @@ function view({ raters, among, rows, samples }: Prevalence): Block[] {
   ];
 }
 
-export function prevalenceOf({ items: all, store }: Collection, options: PrevalenceOptions = {}): Prevalence {
+export function prevalenceOf(collection: Collection, options: PrevalenceOptions = {}): Prevalence {
+  const { items: all, store } = collection;
   const among = options.of === "edits" ? "edits" : (options.among ?? "all");
   const items = all.filter((item) => isEdit(item) === (among === "edits"));
   const { codebook, labels } = ratingsOf({ items, store });
@@ -152,7 +153,7 @@ export function prevalenceOf({ items: all, store }: Collection, options: Prevale
   const groups = membersByGroup(items);
   const result: Prevalence = { raters: creditOf(counted), among, rows: [], samples: [], unbiased: true };
 
-  for (const group of options.groups ?? [...groups.keys()].sort()) {
+  for (const group of options.groups ?? (among === "edits" ? groups.keys() : collection.groups)) {
     const members = groups.get(group);
     if (!members)
       throw new UserError(`There is no group "${group}". The groups are: ${[...groups.keys()].join(", ")}.`);

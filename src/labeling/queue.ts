@@ -1,7 +1,7 @@
 import type { Label } from "../analysis/failures/labels.js";
 import { groupBy, unique } from "../base/lists.js";
 import { callsOf, inputOf } from "../trajectory/record.js";
-import { type Item, isEdit, isFailure, isGuess, isTrajectory } from "./items.js";
+import { type Item, isEdit, isFailure, isGuess, isTrajectory, titleOf } from "./items.js";
 import { codesText, isDecided } from "./opinion.js";
 import type { QueueQuery, QueueRow } from "./protocol.js";
 import { type Collection, disputedItems } from "./ratings.js";
@@ -68,7 +68,7 @@ export function queueOf({ items, store }: Collection, query: QueueQuery, rater: 
     .filter(matches)
     .map((item) => ({
       key: item.key,
-      name: item.name,
+      name: titleOf(item),
       done: isDone(item),
       hint: isDone(item) ? codesText(own.get(item.key)!) : hintOf(item, blind),
     }));

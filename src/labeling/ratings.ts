@@ -11,6 +11,8 @@ import type { Store } from "./store.js";
 export interface Collection {
   items: Item[];
   store: Store;
+  /** In the order to report them. */
+  groups: string[];
 }
 
 /** The name under which the detectors' findings stand beside other raters' labels. */
@@ -23,7 +25,7 @@ export function raterName(given: string): string {
   throw new UserError(`"${given}" cannot name a rater. Give another name.`);
 }
 
-export function storedLabels({ items, store }: Collection): Label[] {
+export function storedLabels({ items, store }: Omit<Collection, "groups">): Label[] {
   const keys = new Set(items.map(({ key }) => key));
   return store.labels().filter(({ item }) => keys.has(item));
 }
@@ -47,7 +49,7 @@ function detectorLabels(items: Item[]): Label[] {
 }
 
 /** The decided labels of the collection's trajectories or edits, from people, models and detectors alike. */
-export function ratingsOf(collection: Collection): { codebook: Codebook; labels: Label[] } {
+export function ratingsOf(collection: Omit<Collection, "groups">): { codebook: Codebook; labels: Label[] } {
   const codebook = readCodebook(collection.store.dir);
   const detected = detectorLabels(collection.items).map(underCodebook(codebook));
   return { codebook, labels: [...storedLabels(collection).filter(isDecided), ...detected] };

@@ -2,7 +2,7 @@ import { isErrorResult } from "../analysis/failures/detector.js";
 import { earlierTwins } from "../analysis/failures/repeats.js";
 import { unique } from "../base/lists.js";
 import type { ToolCall, Trajectory } from "../trajectory/record.js";
-import { type Item, isEdit, soleGroup } from "./items.js";
+import { type Item, isEdit, soleGroup, titleOf } from "./items.js";
 import type { CallView, ItemView, StepView } from "./protocol.js";
 import { type Search, stepMentions } from "./search.js";
 
@@ -64,7 +64,7 @@ function marksOf(trajectory: Trajectory, search?: Search): ItemView["marks"] {
 }
 
 export function itemView(item: Item, rest: Pick<ItemView, "own" | "hints" | "hasSuccess">, search?: Search): ItemView {
-  const named = { key: item.key, name: item.name, ...rest };
+  const named = { key: item.key, name: titleOf(item), ...rest };
   if (isEdit(item)) {
     const { proposer, outcome, reason, diff } = item.edit;
     const facts = [`proposed by ${proposer}`, outcome];
@@ -74,7 +74,7 @@ export function itemView(item: Item, rest: Pick<ItemView, "own" | "hints" | "has
   const { task, instance, model, steps, stop, score, feedback } = trajectory;
   const facts = [
     task,
-    instance !== undefined && `instance ${instance}`,
+    named.name === item.name ? instance !== undefined && `instance ${instance}` : item.name,
     model,
     ...groups.filter((group) => group !== soleGroup),
     `${steps.length} steps`,

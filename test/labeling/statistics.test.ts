@@ -65,12 +65,12 @@ function survey(seed: number, order: "random" | "stratified" | "cluster") {
   const isPlanning = new Map(runs.map(({ id }, at) => [id, random.integer(1, 10) <= (at % 5 ? 1 : 9)]));
   const items = itemsOf(runs, [], () => "all");
   const storeOf = (labels: object[]) => ({ dir: "absent", labels: () => labels }) as Store;
-  const queue = queueOf({ items, store: storeOf([]) }, { ...everything, order }, "ann", false);
+  const queue = queueOf({ items, store: storeOf([]), groups: ["all"] }, { ...everything, order }, "ann", false);
   const labels = queue.slice(0, 30).map(({ key, name }) => {
     const modes = [isPlanning.get(name) ? "planning" : "knowledge"];
     return { item: key, rater: "ann", by: "person", modes, strategies: [] };
   });
-  const result = prevalenceOf({ items, store: storeOf(labels) });
+  const result = prevalenceOf({ items, store: storeOf(labels), groups: ["all"] });
   const { share } = result.rows.find(({ mode }) => mode === "planning")!;
   return { result, ...share, truth: mean([...isPlanning.values()].map(Number)) };
 }
