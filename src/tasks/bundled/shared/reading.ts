@@ -16,10 +16,23 @@ export function fill(wording: string, values: Record<string, string | number>): 
   return wording.replace(/\{(\w+)\}/g, (_, name: string) => String(values[name]));
 }
 
-/** The values that `fill` put into `wording`, if `text` has that wording in it. A blank cannot end a wording. */
-export function blanksIn(text: string, wording: string): Record<string, string> | undefined {
-  const found = new RegExp(wording.replace(/[.?*+()[\]$]/g, "\\$&").replace(/\{(\w+)\}/g, "(?<$1>.+?)")).exec(text);
-  return found ? { ...found.groups } : undefined;
+/** The kind that has a wording in `text`, and what `fill` put in its blanks. A blank is followed by other text. */
+export function recognise<Kind extends { wordings: string[] }>(
+  text: string,
+  kinds: Kind[],
+): [Kind, Record<string, string>] {
+  for (const kind of kinds) {
+    for (const wording of kind.wordings) {
+      const pattern = wording
+        .replace(/[.?*+()[\]$]/g, "\\$&")
+        .replace(/\{(\w+)\}/g, (blank, name: string, at: number, whole: string) =>
+          whole.indexOf(blank) === at ? `(?<${name}>.+?)` : `\\k<${name}>`,
+        );
+      const found = new RegExp(`${pattern}(?!\\S)`).exec(text);
+      if (found) return [kind, { ...found.groups }];
+    }
+  }
+  throw new Error(`No known wording is in: ${text}`);
 }
 
 /** Equal but for letter case and outer spaces. */

@@ -9,7 +9,7 @@ import { type BundledTask, bundle, type Slot, type TaskSize } from "../shared/bl
 import { phrase } from "../shared/draw.js";
 import { driving } from "../shared/driving.js";
 import { allOrNothing } from "../shared/grading.js";
-import { blanksIn, fill } from "../shared/reading.js";
+import { fill, recognise } from "../shared/reading.js";
 import { browserTools } from "./browser-tools.js";
 import { pageAt } from "./pages.js";
 import { drawTopic, questions, type Topic } from "./questions.js";
@@ -80,11 +80,8 @@ async function start({ seed, expected }: Enquiry, size: TaskSize): Promise<Envir
 }
 
 async function solve(input: string, call: CallTool): Promise<string> {
-  for (const { wordings, find } of questions) {
-    const topic = wordings.map((wording) => blanksIn(input, wording)).find(Boolean);
-    if (topic) return String(await find(visitorOn(call), topic as Topic));
-  }
-  throw new Error(`No question is worded like: ${input}`);
+  const [{ find }, topic] = recognise(input, questions);
+  return String(await find(visitorOn(call), topic as Topic));
 }
 
 export const websiteManagement: BundledTask = bundle({
