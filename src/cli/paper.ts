@@ -17,11 +17,16 @@ export function addPaperCommands(program: Command): void {
 
   program
     .command("figures [runs...]")
-    .description("save every figure and table of the runs in these folders")
+    .description("save the figures and tables of a run, or compare a folder of runs")
     .option("--study", "draw the published study too")
     .option("--out <dir>", "where to save them", "figures")
+    .option("--formats <list>", "of the figures", (list) => list.split(",").map((format) => format.trim()), [
+      "pdf",
+      "svg",
+      "png",
+    ])
     .option("--json", "print JSON")
-    .action(async (runs: string[], options: { study?: boolean; out: string; json?: boolean }) => {
+    .action(async (runs: string[], options: { study?: boolean; out: string; formats: string[]; json?: boolean }) => {
       const { saveFigures } = await import("../paper/folder.js");
       print(await saveFigures({ ...options, runs }), options);
     });

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { type Axis, layerOf, scaleFor } from "./axes.js";
-import { type Caption, type Figure, type FigureOptions, figureOf, type Spec, widthOf } from "./figure.js";
+import { type Caption, type Figure, type FigureOptions, figureOf, heightOf, type Spec, widthOf } from "./figure.js";
 import { fontSize, shorten, widest, wrap } from "./fonts.js";
 import { ink, legendFor, muted, seriesEncoding, smallFont } from "./theme.js";
 import { refuseRepeats } from "./values.js";
@@ -82,7 +82,8 @@ export function bands({ x, bands, bars, zero, ...caption }: Bands, options: Figu
   // Where a row has one series only, the series take no room of their own.
   const dodged = groupBy(bands, ({ panel, row }) => JSON.stringify([panel, row])).size < bands.length;
   const pitch = !dodged ? 14 : texts.length ? 11 : 8;
-  const rowHeight = (dodged ? series.length : 1) * pitch + 8;
+  const height = heightOf(options, rows.length * ((dodged ? series.length : 1) * pitch + 8));
+  const rowHeight = height / rows.length;
   const named = bands.every((band) => band.row === band.series);
   const { color, shape } = seriesEncoding(
     series,
@@ -97,7 +98,7 @@ export function bands({ x, bands, bars, zero, ...caption }: Bands, options: Figu
       position: rows.indexOf(band.row),
       offset: dodged ? (series.indexOf(band.series) - (series.length - 1) / 2) * pitch : 0,
     }));
-    const plot = { width: panelWidth - textRoom, height: rows.length * rowHeight };
+    const plot = { width: panelWidth - textRoom, height };
     const y = { ...rowChannel(rows, gutter, rowHeight >= 28), ...(!first && { axis: null }) };
     const stripes = rows.flatMap((_, position) => (dodged && position % 2 === 0 ? [{ position }] : []));
     const spread = values.filter(({ low, high }) => low < high);
@@ -113,7 +114,12 @@ export function bands({ x, bands, bars, zero, ...caption }: Bands, options: Figu
       ...layerOf(zero ? [{ x: 0 }] : [], { type: "rule", color: muted }, { x: scale.channel }),
       ...layerOf(
         bars ? values : [],
-        { type: "bar", height: pitch - 1, fillOpacity: spread.length ? 0.65 : 1, yOffset },
+        {
+          type: "bar",
+          height: dodged ? pitch - 1 : Math.round(rowHeight * 0.6),
+          fillOpacity: spread.length ? 0.65 : 1,
+          yOffset,
+        },
         { x: { ...scale.channel, stack: null }, x2: { datum: 0 }, y, color },
       ),
       ...layerOf(

@@ -1,6 +1,7 @@
 export { ablationEffects, ablationGrid } from "./ablation.js";
 export { cascade, costVsScore } from "./costs.js";
 export { sideBySide } from "./figure.js";
+export { headline } from "./headline.js";
 export { lineage } from "./lineage.js";
 export { census, prevalence } from "./modes.js";
 export { cumulativeCost } from "./payback.js";

@@ -55,7 +55,7 @@ export function costVsScore(data: Results, options: FigureOptions & CostOptions 
     tasks.map(
       ([title, own]) =>
         (width) =>
-          costPlane(own, x, { cost, width, title }),
+          costPlane(own, x, { cost, width, title, height: options.height }),
     ),
     options,
   );

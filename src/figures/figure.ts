@@ -23,6 +23,8 @@ export interface Spec {
 export interface FigureOptions {
   /** A column of a two-column paper (240 pt), both columns (504 pt), or a number of points. */
   width?: "single" | "double" | number;
+  /** Of the plot between the axes, in points. */
+  height?: number;
   title?: string;
   subtitle?: string;
 }
@@ -39,6 +41,13 @@ export function widthOf({ width }: FigureOptions, usual: "single" | "double" = "
   }
   // Vega rounds bounds outwards, and a line on the plot's edge reaches a pixel past it.
   return Math.floor(points / pointsPerPixel) - 2 * padding - 2;
+}
+
+/** The pixels of a plot's height. `least` is what its labels need. */
+export function heightOf({ height }: FigureOptions, usual: number, least = usual): number {
+  if (height === undefined) return usual;
+  if (!(height > 0 && height <= 5000)) throw new UserError(`A plot cannot be ${height} high. Give up to 5000 points.`);
+  return Math.max(least, Math.round(height / pointsPerPixel));
 }
 
 export class Figure {

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../base/lists.js";
 import { layerOf } from "./axes.js";
 import { panelGrid, rowChannel, rowRoom } from "./bands.js";
-import { type Figure, type FigureOptions, figureOf, type Spec, widthOf } from "./figure.js";
+import { type Figure, type FigureOptions, figureOf, heightOf, type Spec, widthOf } from "./figure.js";
 import { shorten, wrap } from "./fonts.js";
 import { missingRemark } from "./results.js";
 import { ink, smallFont } from "./theme.js";
@@ -84,7 +84,12 @@ export function grid(data: readonly GridRow[], options: GridOptions): Figure {
       ),
     ];
     const axis = first ? { ...y.axis, title: options.rowTitle ?? null } : null;
-    return { width: panelWidth, height: rows.length * 32, encoding: { x, y: { ...y, axis } }, layer };
+    return {
+      width: panelWidth,
+      height: heightOf(options, rows.length * 32),
+      encoding: { x, y: { ...y, axis } },
+      layer,
+    };
   };
   const chart = panelGrid([...panels.keys()], width - gutter - titleRoom, draw, columns.length * narrowestCell);
   const spread = cells.some(({ score }) => typeof score === "object" && score !== null);

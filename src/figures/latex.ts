@@ -64,7 +64,7 @@ export function toLatex({ columns, sections }: Sheet): string {
   const rows = sections.flatMap((section) => section.rows);
   const numeric = columns.map(({ key }) => rows.some((row) => typeof row[key] === "number"));
   const long = columns.map(({ key }) => rows.some((row) => cellText(row[key]).length > longCell));
-  const share = (0.5 / long.filter(Boolean).length).toFixed(2);
+  const share = (0.44 / long.filter(Boolean).length).toFixed(2);
   const layout = columns.map((_, index) => (long[index] ? `p{${share}\\linewidth}` : numeric[index] ? "r" : "l"));
   const line = (cells: string[]): string => `${cells.join(" & ")} \\\\`;
   const body = sections.flatMap((section) => [
@@ -76,7 +76,7 @@ export function toLatex({ columns, sections }: Sheet): string {
   ]);
   const header = line(columns.map((column, index) => latexHeader(column, numeric[index]!)));
   return [
-    `\\begin{tabular}{@{}${layout.join("")}@{}}`,
+    `\\begin{tabular}{@{}${layout.join(columns.length > 8 ? "@{\\quad}" : "")}@{}}`,
     "\\toprule",
     header,
     ...body,

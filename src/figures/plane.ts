@@ -1,7 +1,7 @@
 import { unique } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { type Axis, layerOf, scaleFor } from "./axes.js";
-import { type Caption, type Figure, type FigureOptions, figureOf, type Spec, widthOf } from "./figure.js";
+import { type Caption, type Figure, type FigureOptions, figureOf, heightOf, type Spec, widthOf } from "./figure.js";
 import { shorten, textWidth, widest } from "./fonts.js";
 import { boxAround, emptiestCorner, type Obstacles, placeLabels, type Size, type Spot } from "./labels.js";
 import { faint, legendFor, muted, seriesEncoding, smallFont } from "./theme.js";
@@ -125,7 +125,10 @@ export function plane(plane: Plane, options: FigureOptions): Figure {
   const spots = [...markers, ...lines.flatMap(({ path }) => path)];
   const width = widthOf(options);
   const tickRoom = plane.y.domain ? 25 : 40;
-  const plot = { width: width - tickRoom - 18, height: Math.round(Math.min(270, 150 + width * 0.18)) };
+  const plot = {
+    width: width - tickRoom - 18,
+    height: heightOf(options, Math.round(Math.min(270, 150 + width * 0.18)), 110),
+  };
   const x = scaleFor(
     "x",
     plane.x,

@@ -121,7 +121,7 @@ test.each([
 });
 
 test("a promise that was not awaited is refused in words by every figure", () => {
-  const { table, tableText, saveTable, sideBySide, ...drawers } = figures;
+  const { table, tableText, saveTable, sideBySide, headline, ...drawers } = figures;
   for (const draw of Object.values(drawers)) {
     expect(() => draw(Promise.resolve() as never)).toThrow(expect.objectContaining({ name: "UserError" }));
   }

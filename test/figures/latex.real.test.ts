@@ -33,5 +33,6 @@ test("the study's tables and figures fit a paper, whose fonts are all embedded",
   expect(log).not.toMatch(/Overfull \\hbox/);
   const fonts = execFileSync("pdffonts", ["paper.pdf"], { cwd: dir }).toString().trim().split("\n").slice(2);
   expect(fonts.join()).toContain("Arimo");
+  expect(fonts.join()).not.toContain("Type 3");
   for (const font of fonts) expect(font).toMatch(/ yes +(yes|no) +(yes|no) /);
 });
