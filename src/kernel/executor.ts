@@ -4,8 +4,9 @@ import type { Compiler } from "./compiler.js";
 import { Interrupts } from "./interrupts.js";
 import { Modules } from "./modules.js";
 import { bundleOf, type CellError, type Output } from "./outputs.js";
+import { EnvironmentParameters } from "./parameters.js";
 import { Screen } from "./screen.js";
-import { Tracebacks, typeError } from "./traceback.js";
+import { type Code, Tracebacks, typeError } from "./traceback.js";
 
 export interface CellRequest {
   code: string;
@@ -23,8 +24,14 @@ export class Executor {
   readonly screen = new Screen();
   private readonly tracebacks = new Tracebacks();
   private readonly modules: Modules;
+  private readonly parameters: EnvironmentParameters;
 
-  constructor(private readonly compiler: Compiler) {
+  /** The environment does not set the parameters named in `given`. */
+  constructor(
+    private readonly compiler: Compiler,
+    given: string[] = [],
+  ) {
+    this.parameters = new EnvironmentParameters(compiler, given);
     this.modules = new Modules(compiler, this.interrupts, this.tracebacks);
     // Deep library calls would otherwise push the cell's own frame off the stack trace.
     Error.stackTraceLimit = 50;
@@ -41,7 +48,7 @@ export class Executor {
     screen.onOutput = cell.onOutput;
     const onProgress = (progress: Progress): void => screen.bypass(() => cell.onProgress(progress));
     const error = await this.interrupts
-      .during((signal) => withHost({ signal, onProgress }, () => this.run(cell, signal)))
+      .during((signal) => withHost({ signal, onProgress }, () => this.runWithParameters(cell, signal)))
       .catch((thrown) => this.tracebacks.describe(thrown));
     // Rejections that nobody handled are reported at the end of this turn, and belong to this cell.
     await setImmediate();
@@ -50,8 +57,25 @@ export class Executor {
     return error;
   }
 
-  private async run({ code, count }: CellRequest, signal: AbortSignal): Promise<CellError | undefined> {
-    const source = { name: `cell [${count}]`, code };
+  /** Gives the process its output back. */
+  close(): void {
+    this.screen.release();
+    this.parameters.warnOfUnused();
+  }
+
+  private async runWithParameters({ code, count }: CellRequest, signal: AbortSignal): Promise<CellError | undefined> {
+    const error = await this.run({ name: `cell [${count}]`, code }, count, signal);
+    if (error) return error;
+    for (const setting of await this.parameters.after(code, this.scope)) {
+      const refusal = await this.run(setting, count, signal);
+      if (refusal) return refusal;
+      // The saved notebook must show that its outputs do not follow from the cell's own value.
+      console.log(`${setting.code} // from ${setting.name}`);
+    }
+  }
+
+  private async run(source: Code, count: number, signal: AbortSignal): Promise<CellError | undefined> {
+    const { code } = source;
     const faults = await this.compiler("check", code);
     if (faults.length) return typeError(source, faults);
     const transpiled = await this.compiler("transpileCell", code);

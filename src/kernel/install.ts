@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { loadOptional, UserError } from "../base/errors.js";
-import { requireTslab } from "./compiler.js";
+import { UserError } from "../base/errors.js";
+import { requirePeer } from "./compiler.js";
 import { kernelSpec } from "./outputs.js";
 import { replaceFile } from "./replace-file.js";
 
@@ -18,8 +18,8 @@ function userDataFolder(): string {
 
 /** Registers this copy of the kernel, on this Node, and returns the folder that it wrote. */
 export async function installKernel(prefix?: string): Promise<string> {
-  await requireTslab();
-  await loadOptional(() => import("zeromq"), "The Jupyter kernel", "zeromq");
+  await requirePeer("tslab");
+  await requirePeer("zeromq");
   const { name, ...labels } = kernelSpec;
   const folder = join(prefix ? join(prefix, "share/jupyter") : userDataFolder(), "kernels", name);
   const argv = [process.execPath, join(import.meta.dirname, "start.js"), "{connection_file}"];

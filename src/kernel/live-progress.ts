@@ -3,7 +3,7 @@ import { type Progress, progressText } from "../base/host.js";
 
 const intervalMs = 100;
 
-/** One display for a cell's progress. It is redrawn at most ten times a second, and emptied when the cell ends. */
+/** One display for a cell's progress. It is redrawn at most ten times a second. */
 export class LiveProgress {
   private readonly id = randomUUID();
   private shownAt: number | undefined;
@@ -25,10 +25,11 @@ export class LiveProgress {
     this.shownAt = undefined;
   }
 
-  end(): void {
+  /** A cell that was cut short goes on showing how far it got. */
+  end(finished: boolean): void {
     this.ended = true;
     clearTimeout(this.trailing);
-    if (this.shownAt !== undefined) this.draw("");
+    if (finished && this.shownAt !== undefined) this.draw("");
   }
 
   private draw(text: string): void {

@@ -1,43 +1,51 @@
-import { UserError } from "../base/errors.js";
 import { tryJson } from "../base/json.js";
 import type { Compiler } from "./compiler.js";
-import { hasTag, type Notebook, type NotebookCell } from "./notebook-file.js";
+import type { Code } from "./traceback.js";
+import type { Variable } from "./transpile.js";
 
-interface Injection {
-  cell: NotebookCell;
-  /** Writes the cell's code, once the defaults have run and show which parameters are text. */
-  fill(defaults: Record<string, unknown>): void;
+const prefix = "HARNESS_LAB_SET_";
+
+/** Declares a variable anew with a value as typed on a command line. Its usual value shows whether that is text. */
+export function declaration({ name, type: written }: Variable, text: string, usual: unknown): string {
+  const isText = typeof usual === "string" || /^string( \||$)/.test(written ?? "");
+  const parsed = isText ? undefined : tryJson(typeof usual === "boolean" ? text.toLowerCase() : text);
+  // With the default's type written out, the type check refuses `live=no`, which would count as true.
+  const type = written ?? (["boolean", "number"].includes(typeof usual) ? typeof usual : undefined);
+  return `let ${name}${type ? `: ${type}` : ""} = ${JSON.stringify(parsed === undefined ? text : parsed)};`;
 }
 
-/** As papermill does, adds a cell after the one tagged `parameters`, in place of any that was added before. */
-export async function injectParameters(
-  notebook: Notebook,
-  values: Record<string, string>,
-  compiler: Compiler,
-): Promise<Injection | undefined> {
-  if (!Object.keys(values).length) return undefined;
-  const defaults = notebook.cells.find((cell) => cell.cell_type === "code" && hasTag(cell, "parameters"));
-  if (!defaults) throw new UserError('The notebook takes no parameters. Give the tag "parameters" to a cell.');
-  const types = new Map((await compiler("variables", defaults.source)).map(({ name, type }) => [name, type]));
-  const unknown = Object.keys(values).find((name) => !types.has(name));
-  if (unknown) throw new UserError(`The notebook has no parameter "${unknown}". Use: ${[...types.keys()].join(", ")}.`);
+/**
+ * Parameters from variables such as `HARNESS_LAB_SET_live`. Jupyter tells a kernel nothing of a cell's tags, so each
+ * applies after the first cell that declares its name, whenever that same code runs.
+ */
+export class EnvironmentParameters {
+  private readonly values = new Map<string, { text: string; cell?: string }>();
 
-  const cell: NotebookCell = { cell_type: "code", source: "", metadata: { tags: ["injected-parameters"] } };
-  notebook.cells = notebook.cells
-    .filter((other) => !hasTag(other, "injected-parameters"))
-    .flatMap((other) => (other === defaults ? [other, cell] : [other]));
-  const declaration = (name: string, text: string, usual: unknown): string => {
-    const isText = typeof usual === "string" || /^string( \||$)/.test(types.get(name) ?? "");
-    const parsed = isText ? undefined : tryJson(typeof usual === "boolean" ? text.toLowerCase() : text);
-    // With the default's type written out, the type check refuses `live=no`, which would count as true.
-    const type = types.get(name) ?? (["boolean", "number"].includes(typeof usual) ? typeof usual : undefined);
-    return `let ${name}${type ? `: ${type}` : ""} = ${JSON.stringify(parsed === undefined ? text : parsed)};`;
-  };
-  return {
-    cell,
-    fill: (scope) => {
-      const declarations = Object.entries(values).map(([name, text]) => declaration(name, text, scope[name]));
-      cell.source = declarations.join("\n");
-    },
-  };
+  constructor(
+    private readonly compiler: Compiler,
+    except: string[],
+  ) {
+    for (const [key, text = ""] of Object.entries(process.env)) {
+      const name = key.slice(prefix.length);
+      if (key.startsWith(prefix) && !except.includes(name)) this.values.set(name, { text });
+    }
+  }
+
+  /** The code to run after `cell`, which has just filled `scope`. Each piece is named by its environment variable. */
+  async after(cell: string, scope: Record<string, unknown>): Promise<Code[]> {
+    if (!this.values.size) return [];
+    return (await this.compiler("variables", cell)).flatMap((variable) => {
+      const value = this.values.get(variable.name);
+      if (!value || (value.cell ?? cell) !== cell) return [];
+      value.cell = cell;
+      return [{ name: prefix + variable.name, code: declaration(variable, value.text, scope[variable.name]) }];
+    });
+  }
+
+  /** Names a variable that is likely misspelt. */
+  warnOfUnused(): void {
+    for (const [name, { cell }] of this.values) {
+      if (!cell) console.error(`warning: ${prefix}${name} had no effect, since no cell declared "${name}".`);
+    }
+  }
 }

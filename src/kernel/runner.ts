@@ -4,9 +4,9 @@ import { UserError } from "../base/errors.js";
 import { currentHost } from "../base/host.js";
 import { startCompiler } from "./compiler.js";
 import { Executor } from "./executor.js";
+import { injectParameters } from "./injection.js";
 import { addOutput, type CellRun, hasTag, type NotebookCell, notebookText, parseNotebook } from "./notebook-file.js";
 import type { Output } from "./outputs.js";
-import { injectParameters } from "./parameters.js";
 import { replaceFile } from "./replace-file.js";
 
 export interface RunOptions {
@@ -39,7 +39,7 @@ export async function runNotebook(file: string, { out, parameters, print }: RunO
   process.chdir(dirname(path));
   const compiler = await startCompiler();
   const injection = await injectParameters(notebook, parameters, compiler);
-  const executor = new Executor(compiler);
+  const executor = new Executor(compiler, Object.keys(parameters));
   const { onProgress } = currentHost();
   const runs = new Map<NotebookCell, CellRun>();
   let failure: string | undefined;
@@ -60,7 +60,7 @@ export async function runNotebook(file: string, { out, parameters, print }: RunO
       break;
     }
   }
-  executor.screen.release();
+  executor.close();
 
   // A failed run in place would swap the outputs that the file has for fewer.
   if (target && !(inPlace && failure)) {

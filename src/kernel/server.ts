@@ -38,8 +38,6 @@ const toPoints = (code: string, units: number): number => [...code.slice(0, unit
 /** Serves Jupyter's messaging protocol 5.3 until a client shuts the kernel down. */
 export async function serve(connectionFile: string): Promise<void> {
   const compiler = await startCompiler();
-  // The first check is the slowest by far, so it happens while Jupyter connects.
-  compiler("check", "console.log([0].map(String));").catch(() => {});
   const executor = new Executor(compiler);
   const { interrupts } = executor;
   const workerData: SocketsData = { connectionFile, interruptFlag: interrupts.flag };
@@ -60,7 +58,7 @@ export async function serve(connectionFile: string): Promise<void> {
     };
     show("execute_input", { code, execution_count: count });
     const error = await executor.execute({ code, count, onOutput, onProgress: (now) => progress.update(now) });
-    progress.end();
+    progress.end(!error);
     if (!error) return { execution_count: count, payload: [], user_expressions: {} };
     // After a failure, "Run All" must not go on to the cells that were waiting.
     if (stop_on_error && !silent) for (const waiting of queue) cancelled.add(waiting.content as object);
@@ -127,5 +125,5 @@ export async function serve(connectionFile: string): Promise<void> {
   // A kernel whose Jupyter was killed must not go on spending.
   const launcher = process.ppid;
   if (process.env.JPY_PARENT_PID) setInterval(() => process.ppid !== launcher && sockets.postMessage("close"), 1000);
-  await once(sockets, "exit").finally(() => executor.screen.release());
+  await once(sockets, "exit").finally(() => executor.close());
 }

@@ -4,17 +4,20 @@ import type { CellError } from "./outputs.js";
 import type { TypeFault } from "./tslab.js";
 
 /** A cell or a local TypeScript file. Its name is the one that stack traces use. */
-export interface Source {
+export interface Code {
   name: string;
   code: string;
+}
+
+export interface Source extends Code {
   sourceMap: string;
 }
 
-function quote({ name, code }: Pick<Source, "name" | "code">, line: number): string {
+function quote({ name, code }: Code, line: number): string {
   return `  at ${name}, line ${line + 1}:\n    ${code.split("\n")[line] ?? ""}`;
 }
 
-export function typeError(source: Pick<Source, "name" | "code">, faults: TypeFault[]): CellError {
+export function typeError(source: Code, faults: TypeFault[]): CellError {
   const lines = source.code.split("\n");
   const traceback = faults.map(({ line, column, length, message }, at) => {
     // The parts of one explanation arrive as faults at the same place.

@@ -107,8 +107,13 @@ export function transpileCell(code: string): Transpiled {
   return { ...cell, body: cell.body.replace(/^(exports\.\S+ = )+void 0;$/m, "") };
 }
 
-/** A cell's variables, each with its type where that is written out. */
-export function variables(code: string): { name: string; type?: string }[] {
+export interface Variable {
+  name: string;
+  /** Only where it is written out. */
+  type?: string;
+}
+
+export function variables(code: string): Variable[] {
   return parse(code)
     .statements.filter(ts.isVariableStatement)
     .flatMap(({ declarationList }) => [...declarationList.declarations])

@@ -1,11 +1,10 @@
 // All contact with tslab's internals, which are not public: hence the exact version in package.json.
-import { statSync } from "node:fs";
 import { basename } from "node:path";
 import type TS from "@tslab/typescript-for-tslab";
 import type * as Tslab from "tslab/dist/converter.js";
 import { ToolkitTypes } from "./toolkit-types.js";
 import { cellOptions, newerBuiltIns, typeResolver } from "./type-resolution.js";
-import { requireFromTslab, ts, typescriptPath } from "./typescript.js";
+import { modifiedAt, parsedFiles, requireFromTslab, ts, typescriptPath } from "./typescript.js";
 
 export interface TypeFault {
   /** Both from 0. */
@@ -32,11 +31,15 @@ const isImplicitAny = ({ code }: TS.Diagnostic): boolean => code >= 7000 && code
 
 const toolkit = new ToolkitTypes();
 const watched = new Map<string, { modified: number | undefined; notify: () => void }>();
-const modifiedAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
 
 /** Leaves tslab only checking and declaring to do: its JavaScript has no source map, and misreads `{ shorthand }`. */
 const createProgram: TS.CreateProgram<TS.BuilderProgram> = (roots, options, host, old) => {
-  const builder = ts.createAbstractBuilder(roots, options, host, old);
+  const withParsed: TS.CompilerHost = {
+    ...host!,
+    getSourceFile: (name, ...rest) => parsedFiles.get(name) ?? host!.getSourceFile(name, ...rest),
+    getSourceFileByPath: (name, ...rest) => parsedFiles.get(name) ?? host!.getSourceFileByPath!(name, ...rest),
+  };
+  const builder = ts.createAbstractBuilder(roots, options, withParsed, old);
   const program = builder.getProgram();
   const { bindSourceFile } = ts as unknown as { bindSourceFile: (file: TS.SourceFile, options: unknown) => void };
   bindSourceFile(program.getSourceFile(roots!.find(isCell)!)!, options);

@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
 import type TS from "@tslab/typescript-for-tslab";
 import { toolkitIndex } from "./toolkit-types.js";
@@ -10,6 +10,9 @@ const nodeTypes = createRequire(import.meta.url).resolve("@types/node/package.js
 });
 
 export const cellOptions: TS.CompilerOptions = {
+  target: ts.ScriptTarget.ES2022,
+  module: ts.ModuleKind.ESNext,
+  moduleResolution: ts.ModuleResolutionKind.Node10,
   strict: true,
   useUnknownInCatchVariables: false,
   allowImportingTsExtensions: true,
@@ -54,6 +57,8 @@ export function typeResolver(
     return untyped;
   };
   return (name, importer) => {
+    // Node's types declare these themselves.
+    if (isBuiltin(name) || name.startsWith("node:")) return undefined;
     if (name === "harness-lab") return find("./index.js", toolkitIndex);
     if (name.startsWith("harness-lab/")) return find(name.replace("harness-lab", ".."), toolkitIndex);
     return find(name, importer) ?? (name.startsWith(".") ? undefined : find(name, toolkitIndex));

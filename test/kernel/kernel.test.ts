@@ -136,6 +136,8 @@ describe("outputs", () => {
     expect(reply).toMatchObject({ matches: ["spearman"], cursor_start: cursor_pos - 6 });
     const inspected = await kernel.request("inspect_request", { code: `${code}an`, cursor_pos });
     expect(inspected.reply.data!["text/plain"]).toMatch(/spearman\(.*rank/is);
+    const builtIn = await kernel.request("inspect_request", { code: "parseInt", cursor_pos: 8 });
+    expect(builtIn.reply.data!["text/plain"]).toContain("Converts a string to an integer");
   });
 });
 

@@ -36,6 +36,16 @@ test("a run takes parameters, works in the notebook's folder, and a rerun in pla
   expect(readFileSync(out, "utf8")).toBe(written);
 });
 
+test("the environment sets a parameter where it is first declared, and --set wins over it", async () => {
+  const cwd = scratch({ "n.ipynb": notebook(parameters, "[live, label, size]", `const label = "own"; label`) });
+  const settings = { live: "false", label: "007", size: "wrong", lve: "1" };
+  const env = Object.fromEntries(Object.entries(settings).map(([name, text]) => [`HARNESS_LAB_SET_${name}`, text]));
+  const { stdout, stderr } = await cli(["notebook", "n.ipynb", "--set", "size=full"], { cwd, env });
+  expect(stdout).toContain("let live: boolean = false; // from HARNESS_LAB_SET_live\n");
+  expect(stdout).toContain("[ false, '007', 'full' ]\n\n'own'");
+  expect(stderr).toBe(`warning: HARNESS_LAB_SET_lve had no effect, since no cell declared "lve".\n`);
+});
+
 test("a failing cell stops the run, and is saved to --out but never over the user's file", async () => {
   const original = notebook(`const a = 1;\nthrow new RangeError("too far");`, `console.log("later")`);
   const cwd = scratch({ "n.ipynb": original });
