@@ -11,7 +11,7 @@ export function addLogCommands(program: Command): void {
     program
       .command(name)
       .argument("<paths...>", "log files, folders or globs; one that starts with ! leaves files out")
-      .option("--skip-unreadable", "go on past a damaged file, and list it as skipped")
+      .option("--skip-unreadable", "go on past a damaged file or line, and list it as skipped")
       .option("--json", "print one JSON value");
 
   readingLogs("summary")

@@ -37,10 +37,13 @@ const envelopes = [
   "records",
 ];
 
+/** These names are too common to take for an envelope, unless a format knows the list's events. */
+const eventLists = ["events", "messages", "items"];
+const isEvent = (value: JsonObject): boolean =>
+  formats.some((format) => "readEvents" in format && format.matches(value));
+
 /** A file is given up as no log once this many of its values are unknown and none is known. */
 const patience = 1000;
-/** A trace that has its root span is read once this much text has passed without a span of it. */
-const quietCharacters = 16e6;
 
 /** Events that make up an episode only when all are in. */
 interface Held {
@@ -55,22 +58,19 @@ interface Trace {
   spans: Span[];
   line: number;
   format: Format;
-  hasRoot: boolean;
-  /** How much of the file had passed at its latest span. */
-  seenAt: number;
 }
 
 /** Finds the episodes among one file's JSON values, and hands each to `found` as soon as it is whole. */
 export class Detector {
   private readonly loose: Held = { events: [], line: 1 };
   private readonly traces = new Map<string, Trace>();
-  private readonly closed = new Set<string>();
   private last?: { keys: string[]; format: Format };
   private known = false;
   private unknown = 0;
-  private characters = 0;
   private looseCharacters = 0;
-  private sweptAt = 0;
+  private readonly ended = new Set<string>();
+  /** Each trace's last line. Without these, every trace is held to the file's end. */
+  traceEnds?: Map<string, number>;
 
   constructor(
     private readonly path: string,
@@ -80,7 +80,6 @@ export class Detector {
 
   add({ value, line, text }: Entry): void {
     const held = this.loose.events.length;
-    this.characters += text.length;
     try {
       this.visit(value, line, this.loose, 0);
       if (this.loose.events.length > held) this.looseCharacters += text.length;
@@ -90,7 +89,16 @@ export class Detector {
       throw placed(error, `${this.path} line ${line}`);
     }
     if (!this.known && this.unknown > patience) throw new NotALog(this.path);
-    if (this.characters - this.sweptAt > quietCharacters) this.sweep();
+    if (!this.ended.size) return;
+    for (const id of this.ended) {
+      this.readTrace(this.traces.get(id)!);
+      this.traces.delete(id);
+    }
+    this.ended.clear();
+  }
+
+  get holdsTraces(): boolean {
+    return this.traces.size > 0;
   }
 
   finish(): void {
@@ -145,7 +153,10 @@ export class Detector {
   }
 
   private visitUnknown(value: JsonObject, line: number, held: Held, depth: number): void {
-    const envelope = !held.format && envelopes.find((key) => objects(value[key]).length);
+    const envelope =
+      !held.format &&
+      (envelopes.find((key) => objects(value[key]).length) ??
+        eventLists.find((key) => objects(value[key]).some(isEvent)));
     if (envelope) this.visitList(objects(value[envelope]), line, held, depth);
     else {
       // Session logs have many kinds of line that only their own reader knows.
@@ -163,26 +174,10 @@ export class Detector {
   }
 
   private addSpan(span: Span, line: number, format: Format): void {
-    let trace = this.traces.get(span.trace);
-    if (!trace) {
-      if (this.closed.has(span.trace))
-        throw new UserError(`Trace ${span.trace} goes on long after its root span. Sort the file by trace.`);
-      trace = { spans: [], line, format, hasRoot: false, seenAt: 0 };
-      this.traces.set(span.trace, trace);
-    }
-    trace.spans.push(span);
-    trace.hasRoot ||= !span.parent;
-    trace.seenAt = this.characters;
-  }
-
-  private sweep(): void {
-    for (const [id, trace] of this.traces) {
-      if (!trace.hasRoot || trace.seenAt > this.sweptAt) continue;
-      this.readTrace(trace);
-      this.traces.delete(id);
-      this.closed.add(id);
-    }
-    this.sweptAt = this.characters;
+    const trace = this.traces.get(span.trace);
+    if (trace) trace.spans.push(span);
+    else this.traces.set(span.trace, { spans: [span], line, format });
+    if (this.traceEnds?.get(span.trace) === line) this.ended.add(span.trace);
   }
 
   private readTrace({ spans, format, line }: Trace): void {

@@ -35,7 +35,7 @@ function tooLarge(what: string): UserError {
 }
 
 async function* chunksOf(path: string): AsyncGenerator<Buffer> {
-  const file = createReadStream(path);
+  const file = createReadStream(path, { highWaterMark: 2 ** 18 });
   const stream: Readable = /\.gz$/i.test(path) ? pipeline(file, createGunzip({ chunkSize: 2 ** 16 }), () => {}) : file;
   try {
     yield* stream;
@@ -74,7 +74,7 @@ export function countNewlines(text: string, from = 0, to = text.length): number 
 }
 
 /** Batches of lines. The last batch is the one line that no newline ends, which is often empty. */
-async function* linesOf(path: string): AsyncGenerator<{ lines: string[]; last: boolean }> {
+async function* linesOf(path: string, encoding: "utf8" | "latin1"): AsyncGenerator<{ lines: string[]; last: boolean }> {
   let open: Buffer[] = [];
   let openSize = 0;
   let count = 0;
@@ -83,7 +83,9 @@ async function* linesOf(path: string): AsyncGenerator<{ lines: string[]; last: b
     let start = 0;
     for (let end = chunk.indexOf(newline); end >= 0; end = chunk.indexOf(newline, start)) {
       lines.push(
-        start ? chunk.toString("utf8", start, end) : Buffer.concat([...open, chunk.subarray(0, end)]).toString(),
+        start
+          ? chunk.toString(encoding, start, end)
+          : Buffer.concat([...open, chunk.subarray(0, end)]).toString(encoding),
       );
       start = end + 1;
     }
@@ -94,7 +96,25 @@ async function* linesOf(path: string): AsyncGenerator<{ lines: string[]; last: b
     if (openSize > limits.documentBytes) throw tooLarge(`${path} line ${count + 1}`);
     yield { lines, last: false };
   }
-  yield { lines: [Buffer.concat(open).toString()], last: true };
+  yield { lines: [Buffer.concat(open).toString(encoding)], last: true };
+}
+
+/** The last line that names each trace, found without parsing. A false match only keeps a trace in memory longer. */
+export async function findTraceEnds(path: string): Promise<Map<string, number>> {
+  const ends = new Map<string, number>();
+  const named = /"trace(?:Id|_id|ID)" ?: ?(?:"([^"]*)"|(\d+))/g;
+  let line = 0;
+  for await (const { lines } of linesOf(path, "latin1")) {
+    for (const text of lines) {
+      line++;
+      for (let found = named.exec(text); found; found = named.exec(text)) {
+        const id = found[1] ?? String(Number(found[2]));
+        // A key cut from its line would keep the whole line alive, so a new one is copied.
+        ends.set(ends.has(id) ? id : Buffer.from(id).toString(), line);
+      }
+    }
+  }
+  return ends;
 }
 
 /** Python writes NaN and Infinity where JSON has only null. */
@@ -139,11 +159,11 @@ function parseDocuments(path: string, whole: string): Entry[] {
   }
 }
 
-/** A file's JSON values, in batches. JSON lines are streamed, whatever the file is called. */
-export async function* readJson(path: string): AsyncGenerator<Entry[]> {
+/** A file's JSON values, in batches. JSON lines are streamed, whatever the file is called. `onInvalid` takes faulty lines in place of a throw. */
+export async function* readJson(path: string, onInvalid?: (fault: InvalidJson) => void): AsyncGenerator<Entry[]> {
   let line = 0;
   let streaming = false;
-  for await (const { lines, last } of linesOf(path)) {
+  for await (const { lines, last } of linesOf(path, "utf8")) {
     const entries: Entry[] = [];
     for (const raw of lines) {
       line++;
@@ -154,6 +174,10 @@ export async function* readJson(path: string): AsyncGenerator<Entry[]> {
         entries.push({ value: parseJson(text), line, text });
         streaming = true;
       } catch (error) {
+        if ((streaming || last) && onInvalid) {
+          onInvalid(new InvalidJson(path, line, error, last));
+          continue;
+        }
         if (entries.length) yield entries;
         if (streaming || last) throw new InvalidJson(path, line, error, last);
         yield parseDocuments(path, await readText(path));

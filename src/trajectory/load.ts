@@ -2,13 +2,14 @@ import { hash } from "node:crypto";
 import { basename, resolve } from "node:path";
 import { UserError } from "../base/errors.js";
 import { currentHost, type Host } from "../base/host.js";
+import { isObject } from "../base/json.js";
 import { checkNesting, limits } from "../base/limits.js";
 import { clip } from "../base/render.js";
 import { Detector, NotALog, placed } from "./detect.js";
 import { findFiles } from "./find.js";
 import type { Draft } from "./formats/format.js";
 import { readResult, resultColumns } from "./formats/rows.js";
-import { type Entry, InvalidJson, readJson } from "./json-file.js";
+import { type Entry, findTraceEnds, type InvalidJson, readJson } from "./json-file.js";
 import { isRunLog, type Source, sourcesOf } from "./layouts.js";
 import type { Trajectory } from "./record.js";
 import { showTrajectories } from "./show.js";
@@ -24,7 +25,7 @@ export interface Skipped {
 }
 
 export interface LoadOptions extends Host {
-  /** Go on past a damaged file, and report it as skipped. Episodes before the damage are kept. */
+  /** Go on past a damaged file or line, and report it as skipped. */
   skipUnreadable?: boolean;
   /** Told of each data file that gave no episodes. By default they are named in one line on stderr. */
   onSkip?: (skipped: Skipped) => void;
@@ -32,6 +33,7 @@ export interface LoadOptions extends Host {
 
 const logFile = /\.(json|jsonl|ndjson|traj|eval)(\.gz)?$/i;
 const tableFile = /\.(csv|tsv)(\.gz)?$/i;
+const mostDamagedLines = 1000;
 const otherDataFile = /\.(log|gz|tgz|zip|tar|zst|xz|bz2|parquet|xlsx?|db|sqlite)$/i;
 
 /** Checks the limits and fills in what every format leaves to the loader. */
@@ -81,16 +83,19 @@ class Ids {
   }
 }
 
-async function* entriesOf({ path, assemble }: Source): AsyncGenerator<Entry[]> {
+async function* entriesOf(
+  { path, assemble }: Source,
+  onInvalid: (fault: InvalidJson) => void,
+): AsyncGenerator<Entry[]> {
   if (assemble) {
     const value = await assemble();
     checkNesting(value, path);
     yield [{ value, line: 1, text: JSON.stringify(value) }];
   } else if (/\.eval$/i.test(path)) yield* (await import("./eval-archive.js")).readEvalArchive(path);
-  else yield* readJson(path);
+  else yield* readJson(path, onInvalid);
 }
 
-async function* readLog(source: Source, ids: Ids): AsyncGenerator<Trajectory[]> {
+async function* readLog(source: Source, ids: Ids, onDamage: (fault: UserError) => void): AsyncGenerator<Trajectory[]> {
   const { path, describe } = source;
   const batch: Trajectory[] = [];
   let nextId: (() => string) | undefined;
@@ -112,14 +117,24 @@ async function* readLog(source: Source, ids: Ids): AsyncGenerator<Trajectory[]> 
     }
     batch.push(trajectory);
   });
-  try {
-    for await (const entries of entriesOf(source)) {
-      nextId ??= ids.forFile(path, entries[0]!.text);
-      for (const entry of entries) detector.add(entry);
-      yield batch.splice(0);
+  const onInvalid = (fault: InvalidJson): void => {
+    // A live run is in the middle of its last line.
+    if (!(fault.torn && isRun)) onDamage(fault);
+  };
+  for await (const entries of entriesOf(source, onInvalid)) {
+    nextId ??= ids.forFile(path, entries[0]!.text);
+    for (const entry of entries) {
+      try {
+        detector.add(entry);
+      } catch (error) {
+        if (error instanceof NotALog || !(error instanceof UserError)) throw error;
+        onDamage(error);
+      }
     }
-  } catch (error) {
-    if (!(isRun && error instanceof InvalidJson && error.torn)) throw error;
+    // Traces interleave in any order, so a first pass over a large file tells when each can be let go.
+    if (detector.holdsTraces && source.bytes > 1e6 && entries[0]!.line > 1)
+      detector.traceEnds ??= await findTraceEnds(path);
+    yield batch.splice(0);
   }
   detector.finish();
   for (const [id, trajectory] of missing) batch.push(Object.assign(trajectory, { id: ids.unique(id) }));
@@ -128,7 +143,7 @@ async function* readLog(source: Source, ids: Ids): AsyncGenerator<Trajectory[]> 
 
 async function readResults({ path, named }: Source, ids: Ids): Promise<Trajectory[]> {
   const rows = await readTable(path, { optional: resultColumns });
-  const has = (column: string): boolean => rows.some((row) => row[column] !== undefined);
+  const has = (column: string): boolean => rows.some((row) => row[column] !== undefined && !isObject(row[column]));
   if (!((has("score") || has("tools")) && (named || has("instance")))) {
     throw tableFile.test(path)
       ? new UserError(`${path} has no column of scores. Name one "score" or "reward".`)
@@ -167,9 +182,14 @@ export async function* readBatches(paths: Paths, options: LoadOptions = {}): Asy
   for (const source of sources) {
     const { path, named } = source;
     const before = count;
+    let damaged = 0;
+    const onDamage = (fault: UserError): void => {
+      if (!options.skipUnreadable || ++damaged > mostDamagedLines) throw fault;
+      skipped.push({ path, reason: fault.message });
+    };
     if (source.assemble || logFile.test(path) || (named && !tableFile.test(path))) {
       try {
-        for await (const batch of readLog(source, ids)) {
+        for await (const batch of readLog(source, ids, onDamage)) {
           signal.throwIfAborted();
           count += batch.length;
           onProgress({
@@ -179,14 +199,17 @@ export async function* readBatches(paths: Paths, options: LoadOptions = {}): Asy
           yield batch;
         }
         logs++;
-        if (count === before) skipped.push({ path, reason: "holds no episodes" });
+        if (count === before && !damaged) skipped.push({ path, reason: "holds no episodes" });
       } catch (error) {
-        const foreign =
-          error instanceof NotALog ||
-          (error instanceof UserError && count === before && !source.assemble && !logFile.test(path));
-        if (foreign) others.push(source);
-        else if (options.skipUnreadable && error instanceof UserError) skipped.push({ path, reason: error.message });
-        else throw error;
+        if (!(error instanceof UserError)) throw error;
+        if (error instanceof NotALog || (count === before && !source.assemble && !logFile.test(path)))
+          others.push(source);
+        else if (options.skipUnreadable)
+          skipped.push({
+            path,
+            reason: `${error.message}${count > before ? " The rest of the file is left out." : ""}`,
+          });
+        else throw new UserError(`${error.message} To go on without it, use --skip-unreadable.`, { cause: error });
       }
     } else if (tableFile.test(path)) others.push(source);
     else if (otherDataFile.test(path)) skipped.push({ path, reason: "not named as a JSON log" });
@@ -199,7 +222,7 @@ export async function* readBatches(paths: Paths, options: LoadOptions = {}): Asy
   for (const source of others) {
     const { path, named } = source;
     try {
-      if (besideLogs) throw new NotALog(path);
+      if (besideLogs || /\.(traj|eval)(\.gz)?$/i.test(path)) throw new NotALog(path);
       const results = await readResults(source, ids);
       count += results.length;
       yield results;

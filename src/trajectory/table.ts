@@ -210,7 +210,7 @@ export function numberIn(row: JsonObject, column: string): number | undefined {
   const text = typeof cell === "string" ? cell : JSON.stringify(cell);
   if (isBlank(text)) return undefined;
   const refusal = (cause: string): UserError =>
-    new UserError(`${placeOf(row)}: ${column} is "${clip(text, 40)}", ${cause}`);
+    new UserError(`${origins.has(row) ? `${placeOf(row)}: ` : ""}${column} is "${clip(text, 40)}", ${cause}`);
 
   const [point, comma] = [spelledNumber(text, "."), spelledNumber(text, ",")];
   if (point === undefined && comma === undefined)

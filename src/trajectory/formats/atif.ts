@@ -83,7 +83,7 @@ export const atif: RecordFormat = {
     return {
       ...draft,
       model: label(agent.model_name),
-      harness: draft.harness ?? label(agent.name),
+      harness: draft.harness ?? (agent.name === "unknown" ? undefined : label(agent.name)),
       tools: toolsOf(agent.tool_definitions),
       usage: totalsOf(object(document.final_metrics)),
       seconds: draft.seconds ?? secondsOver(objects(document.steps)),

@@ -20,7 +20,12 @@ function responseOf(record: JsonObject): JsonObject {
 function messagesOf(record: JsonObject): Field {
   // Tables of datasets often hold the messages as JSON text.
   return decoded(
-    requestOf(record).messages ?? record.messages ?? record.conversations ?? record.conversation ?? record.trajectory,
+    requestOf(record).messages ??
+      record.messages ??
+      record.conversations ??
+      record.conversation ??
+      record.trajectory ??
+      record.history,
   );
 }
 

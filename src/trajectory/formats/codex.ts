@@ -32,7 +32,8 @@ export const codex: EventFormat = {
   matches: ({ type, payload, record_type }) =>
     (isObject(payload) && (type === "session_meta" || type === "response_item")) ||
     record_type === "state" ||
-    type === "thread.started",
+    type === "thread.started" ||
+    type === "item.completed",
   readEvents(lines) {
     const transcript = new Transcript();
     let total: Field;

@@ -26,8 +26,17 @@ function usageIn(observation: JsonObject): Usage {
 
 const traceId = (observation: JsonObject): string | undefined => label(observation.traceId ?? observation.trace_id);
 
+function kindOf({ type, metadata, output }: JsonObject): Span["kind"] {
+  if (type === "GENERATION") return "model";
+  // Before Langfuse had the type TOOL, only the OpenTelemetry attributes that it kept told a tool's span.
+  const attributes = object(decoded(object(decoded(metadata)).attributes));
+  const traced =
+    attributes["openinference.span.kind"] === "TOOL" || attributes["gen_ai.operation.name"] === "execute_tool";
+  return type === "TOOL" || (type === "SPAN" && traced && output) ? "tool" : "other";
+}
+
 function spanOf(observation: JsonObject): Span {
-  const kind = observation.type === "GENERATION" ? "model" : observation.type === "TOOL" ? "tool" : "other";
+  const kind = kindOf(observation);
   return {
     trace: traceId(observation) ?? "",
     id: label(observation.id),

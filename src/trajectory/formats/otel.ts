@@ -159,10 +159,14 @@ function eventMessages(span: JsonObject, pattern: RegExp): JsonObject[] | undefi
 function usageIn(stated: Stated): Usage | undefined {
   if ((stated.inputTokens ?? stated.outputTokens) === undefined) return undefined;
   const inputCost = amount(stated.inputCost);
+  const input = amount(stated.inputTokens);
+  const [read, written] = [amount(stated.cachedInputTokens), amount(stated.cacheWriteTokens)];
+  const cache = (read ?? 0) + (written ?? 0);
   return {
-    inputTokens: amount(stated.inputTokens),
-    cachedInputTokens: amount(stated.cachedInputTokens),
-    cacheWriteTokens: amount(stated.cacheWriteTokens),
+    // The conventions put the cache inside the input, but some tracers pass on Anthropic's count, which lacks it.
+    inputTokens: input !== undefined && cache > input ? input + cache : input,
+    cachedInputTokens: read,
+    cacheWriteTokens: written,
     outputTokens: amount(stated.outputTokens),
     reasoningTokens: amount(stated.reasoningTokens),
     costUsd:
