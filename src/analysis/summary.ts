@@ -63,15 +63,7 @@ interface Group extends Record<(typeof measures)[number], Sum> {
 }
 
 function newGroup(model?: string, harness?: string): Group {
-  const [calls, input, cached, output, cost, score] = [
-    new Sum(),
-    new Sum(),
-    new Sum(),
-    new Sum(),
-    new Sum(),
-    new Sum(),
-  ];
-  return { model, harness, trajectories: 0, calls, input, cached, output, cost, score };
+  return { model, harness, trajectories: 0, ...Object.fromEntries(measures.map((name) => [name, new Sum()])) } as Group;
 }
 
 function merged(groups: Group[]): Group {
@@ -252,7 +244,9 @@ function summaryView(result: Summary): Block[] {
     "most called": counted(result.tools.slice(0, 5).map(({ name, calls }) => [name, calls])) || undefined,
   };
   const columns = groupColumns.filter(({ key }) => groups.some((group) => group[key as keyof Totals] !== null));
-  const skipped = result.skipped.slice(0, 10).map(({ path, reason }) => `Skipped ${path}: ${reason}`);
+  const skipped = result.skipped
+    .slice(0, 10)
+    .map(({ path, reason }) => `Skipped ${reason.includes(path) ? reason : `${path}: ${reason}`}`);
   if (result.skipped.length > skipped.length) skipped.push(`… and ${result.skipped.length - skipped.length} more`);
   return [
     { heading: `Summary of ${trajectories} ${trajectories === 1 ? "trajectory" : "trajectories"}` },

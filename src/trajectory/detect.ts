@@ -89,12 +89,7 @@ export class Detector {
       throw placed(error, `${this.path} line ${line}`);
     }
     if (!this.known && this.unknown > patience) throw new NotALog(this.path);
-    if (!this.ended.size) return;
-    for (const id of this.ended) {
-      this.readTrace(this.traces.get(id)!);
-      this.traces.delete(id);
-    }
-    this.ended.clear();
+    if (this.ended.size) for (const id of this.ended) this.readTrace(id);
   }
 
   get holdsTraces(): boolean {
@@ -102,7 +97,7 @@ export class Detector {
   }
 
   finish(): void {
-    for (const trace of this.traces.values()) this.readTrace(trace);
+    for (const id of this.traces.keys()) this.readTrace(id);
     if (this.loose.format) this.read(this.loose);
     else if (this.loose.strayLine && !this.known) throw new NotALog(this.path);
     else if (this.loose.strayLine) {
@@ -180,7 +175,10 @@ export class Detector {
     if (this.traceEnds?.get(span.trace) === line) this.ended.add(span.trace);
   }
 
-  private readTrace({ spans, format, line }: Trace): void {
+  private readTrace(id: string): void {
+    const { spans, format, line } = this.traces.get(id)!;
+    this.traces.delete(id);
+    this.ended.delete(id);
     this.emit(() => readSpans(spans), format, line);
   }
 

@@ -38,21 +38,18 @@ export function decoded(value: Field): Field {
 const media = /image|audio|video|document|file|blob/;
 
 function isPart(value: Json): boolean {
-  if (!isObject(value)) return typeof value === "string";
-  return (
-    typeof value.text === "string" ||
-    (typeof value.type === "string" && (value.type === "text" || media.test(value.type)))
-  );
+  const { type, text } = object(value);
+  return typeof text === "string" || (typeof type === "string" && (type === "text" || media.test(type)));
 }
 
 /** The text of a message or result: a string, or typed parts with media as `[image]`, or other data as JSON. */
 export function textOf(value: Field): string {
   if (typeof value === "string") return value;
   if (value === undefined || value === null) return "";
-  if (Array.isArray(value) && value.every((part) => isObject(part) && isPart(part)))
-    return value.map(textOf).join("\n");
-  if (!isObject(value) || !value.type || !isPart(value)) return JSON.stringify(value);
-  return media.test(String(value.type)) ? `[${value.type}]` : textOf(value.text ?? value.content);
+  if (Array.isArray(value) && value.every(isPart)) return value.map(textOf).join("\n");
+  const { type, text, content } = object(value);
+  if (typeof type !== "string" || !isPart(value)) return JSON.stringify(value);
+  return media.test(type) ? `[${type}]` : textOf(text ?? content);
 }
 
 export function joined(first: string | undefined, second: string): string {

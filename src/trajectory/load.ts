@@ -8,7 +8,7 @@ import { clip } from "../base/render.js";
 import { Detector, NotALog, placed } from "./detect.js";
 import { findFiles } from "./find.js";
 import type { Draft } from "./formats/format.js";
-import { readResult, resultColumns } from "./formats/rows.js";
+import { isTotal, readResult, resultColumns } from "./formats/rows.js";
 import { type Entry, findTraceEnds, type InvalidJson, readJson } from "./json-file.js";
 import { isRunLog, type Source, sourcesOf } from "./layouts.js";
 import type { Trajectory } from "./record.js";
@@ -117,31 +117,32 @@ async function* readLog(source: Source, ids: Ids, onDamage: (fault: UserError) =
     }
     batch.push(trajectory);
   });
+  const attempt = (read: () => void): void => {
+    try {
+      read();
+    } catch (error) {
+      if (error instanceof NotALog || !(error instanceof UserError)) throw error;
+      onDamage(error);
+    }
+  };
   const onInvalid = (fault: InvalidJson): void => {
     // A live run is in the middle of its last line.
     if (!(fault.torn && isRun)) onDamage(fault);
   };
   for await (const entries of entriesOf(source, onInvalid)) {
     nextId ??= ids.forFile(path, entries[0]!.text);
-    for (const entry of entries) {
-      try {
-        detector.add(entry);
-      } catch (error) {
-        if (error instanceof NotALog || !(error instanceof UserError)) throw error;
-        onDamage(error);
-      }
-    }
+    for (const entry of entries) attempt(() => detector.add(entry));
     // Traces interleave in any order, so a first pass over a large file tells when each can be let go.
     if (detector.holdsTraces && source.bytes > 1e6 && entries[0]!.line > 1)
       detector.traceEnds ??= await findTraceEnds(path);
     yield batch.splice(0);
   }
-  detector.finish();
+  attempt(() => detector.finish());
   for (const [id, trajectory] of missing) batch.push(Object.assign(trajectory, { id: ids.unique(id) }));
   yield batch;
 }
 
-async function readResults({ path, named }: Source, ids: Ids): Promise<Trajectory[]> {
+async function readResults({ path, named }: Source, ids: Ids, skipped: Skipped[]): Promise<Trajectory[]> {
   const rows = await readTable(path, { optional: resultColumns });
   const has = (column: string): boolean => rows.some((row) => row[column] !== undefined && !isObject(row[column]));
   if (!((has("score") || has("tools")) && (named || has("instance")))) {
@@ -149,6 +150,8 @@ async function readResults({ path, named }: Source, ids: Ids): Promise<Trajector
       ? new UserError(`${path} has no column of scores. Name one "score" or "reward".`)
       : new NotALog(path);
   }
+  while (rows.length > 1 && isTotal(rows.at(-1)!))
+    skipped.push({ path, reason: `${placeOf(rows.pop()!)}, a row of totals` });
   const nextId = ids.forFile(path, JSON.stringify(rows[0]));
   return rows.map((row) => {
     try {
@@ -161,7 +164,9 @@ async function readResults({ path, named }: Source, ids: Ids): Promise<Trajector
 }
 
 function warn(skipped: Skipped[]): void {
-  const named = skipped.slice(0, 5).map(({ path, reason }) => `${path} (${reason})`);
+  const named = skipped
+    .slice(0, 5)
+    .map(({ path, reason }) => (reason.includes(path) ? reason.replace(/\.$/, "") : `${path} (${reason})`));
   const rest = skipped.length > named.length ? ` and ${skipped.length - named.length} more` : "";
   if (named.length) console.warn(`Skipped ${named.join(", ")}${rest}.`.replace(/\p{Cc}/gu, "?"));
 }
@@ -178,6 +183,7 @@ export async function* readBatches(paths: Paths, options: LoadOptions = {}): Asy
   const skipped: Skipped[] = [];
   const others: Source[] = [];
   let [count, bytes, logs] = [0, 0, 0];
+  let refusal: UserError | undefined;
 
   for (const source of sources) {
     const { path, named } = source;
@@ -198,7 +204,8 @@ export async function* readBatches(paths: Paths, options: LoadOptions = {}): Asy
           });
           yield batch;
         }
-        logs++;
+        if (source.bytes || isRunLog(path)) logs++;
+        else refusal ??= new UserError(`${path} is empty. Export it again.`);
         if (count === before && !damaged) skipped.push({ path, reason: "holds no episodes" });
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
@@ -209,7 +216,10 @@ export async function* readBatches(paths: Paths, options: LoadOptions = {}): Asy
             path,
             reason: `${error.message}${count > before ? " The rest of the file is left out." : ""}`,
           });
-        else throw new UserError(`${error.message} To go on without it, use --skip-unreadable.`, { cause: error });
+        else
+          throw new UserError(`${error.message} To go on without it, use --skip-unreadable (skipUnreadable).`, {
+            cause: error,
+          });
       }
     } else if (tableFile.test(path)) others.push(source);
     else if (otherDataFile.test(path)) skipped.push({ path, reason: "not named as a JSON log" });
@@ -218,12 +228,11 @@ export async function* readBatches(paths: Paths, options: LoadOptions = {}): Asy
 
   // A results table beside logs describes the same episodes, so tables count only where there is no log.
   const besideLogs = count > 0;
-  let refusal: UserError | undefined;
   for (const source of others) {
     const { path, named } = source;
     try {
       if (besideLogs || /\.(traj|eval)(\.gz)?$/i.test(path)) throw new NotALog(path);
-      const results = await readResults(source, ids);
+      const results = await readResults(source, ids, skipped);
       count += results.length;
       yield results;
     } catch (error) {

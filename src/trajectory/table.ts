@@ -3,6 +3,7 @@ import { isObject, type Json, type JsonObject } from "../base/json.js";
 import { checkNesting, limits } from "../base/limits.js";
 import { maxBy, unique } from "../base/lists.js";
 import { clip } from "../base/render.js";
+import { textOf } from "./fields.js";
 import { countNewlines, type Entry, readJson, readText } from "./json-file.js";
 import { type DecimalMark, isBlank, provenMark, spelledNumber } from "./numbers.js";
 
@@ -109,7 +110,9 @@ function unwrap(document: Json, wanted: ColumnName[]): Json[] {
   if (!isObject(document)) return Array.isArray(document) ? document : [document];
   const { columns, data } = document;
   if (Array.isArray(columns) && Array.isArray(data) && data.every(Array.isArray)) {
-    return (data as Json[][]).map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index]])));
+    return (data as Json[][]).map((row) =>
+      Object.fromEntries(columns.map((name, index) => [textOf(name), row[index]])),
+    );
   }
   const fields = Object.entries(document);
   const indexed = (value: unknown): boolean =>

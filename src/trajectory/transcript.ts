@@ -22,7 +22,10 @@ const roles = new Map<Field, Step["role"] | "tool">([
 
 export function roleOf(message: JsonObject): Step["role"] | "tool" | undefined {
   const role = message.role ?? message.from ?? message.type;
-  return roles.get(role) ?? roles.get(label(role)?.trim().toLowerCase());
+  const known = roles.get(role) ?? roles.get(label(role)?.trim().toLowerCase());
+  if (known || typeof message.role !== "string") return known;
+  // Multi-agent logs name their own roles.
+  return list(message.tool_calls).length ? "agent" : message.tool_call_id ? "tool" : undefined;
 }
 
 export function isCutOff(reason: Field): true | undefined {
@@ -136,7 +139,7 @@ export class Transcript {
       const step = this.turn();
       step.reasoning =
         joined(step.reasoning, textOf(list(item.content).length ? item.content : item.summary)) || undefined;
-    } else if (roleOf(item)) {
+    } else if (roleOf(item) || label(item.role)) {
       const last = this.steps.at(-1);
       const thinking = roleOf(item) === "agent" && last?.role === "agent" && !last.text && !last.calls.length;
       return this.add(item, thinking && last.reasoning ? last : undefined);

@@ -27,6 +27,13 @@ export const sequences: RecordFormat = {
 /** What `readTable` looks for in a results table. */
 export const resultColumns = [["tools"], ...Object.values(columns)];
 
+/** A spreadsheet's last rows often sum up the others. */
+export function isTotal(row: JsonObject): boolean {
+  return /^\s*(grand )?(totals?|sum|mean|average|overall):?\s*$/i.test(
+    Object.values(row).map(label).find(Boolean) ?? "",
+  );
+}
+
 /** In a table's cell, a list is JSON, Python's print of one, or names between spaces, commas or arrows. */
 function namesIn(cell: Field): string[] {
   const value = typeof cell === "string" ? (tryJson(cell) ?? cell) : cell;
