@@ -4,6 +4,7 @@ import { clip } from "../base/render.js";
 import type { Interval } from "../base/terms.js";
 import { type Block, present } from "../base/view.js";
 import { benjaminiHochberg, holm } from "../stats/corrections.js";
+import { instanceNamer } from "../stats/instances.js";
 import {
   type MeanScore,
   mcnemar,
@@ -14,7 +15,7 @@ import {
   trialsByInstance,
 } from "../stats/scores.js";
 import { type CostedRun, type CostSide, costSideOf, sampleCosts } from "./costs.js";
-import { checkLoaded, type GroupBy, instanceNamer, namedGroups, varyingFields } from "./fields.js";
+import { checkLoaded, type GroupBy, namedGroups, varyingFields } from "./fields.js";
 import { passRates } from "./pass-rates.js";
 
 /** A trajectory, an episode or a table's row. */

@@ -4,12 +4,11 @@ import { groupBy, meanOfKnown, unique } from "../base/lists.js";
 import type { Usage } from "../base/terms.js";
 import type { Price } from "../models/contract.js";
 import { costOf, priceOf } from "../models/price.js";
+import { instanceNamer } from "../stats/instances.js";
 import { checkScore, type Scored } from "../stats/scores.js";
-import { instanceNamer } from "./fields.js";
 
 /** One run, such as a trajectory, an episode or a table's row. */
 export interface CostedRun extends Scored {
-  task?: string;
   costUsd?: number | null;
   usage?: Usage;
   seconds?: number | null;

@@ -1,8 +1,9 @@
 import { groupBy, meanOfKnown } from "../base/lists.js";
 import { cellText } from "../base/render.js";
 import { type Block, present } from "../base/view.js";
+import { instanceKeyOf } from "../stats/instances.js";
 import type { Trajectory } from "../trajectory/record.js";
-import { checkGroupKeys, checkLoaded, type GroupBy, type GroupKey, groupKeyOf, instanceKeyOf } from "./fields.js";
+import { checkGroupKeys, checkLoaded, type GroupBy, type GroupKey, groupKeyOf } from "./fields.js";
 import { defaultStep, hasWholeSequence, type Sequence, type StepRule, stepSequence } from "./sequence.js";
 import { type SamplingOptions, type Spread, spreadOf } from "./spread.js";
 

@@ -9,11 +9,6 @@ export type GroupBy<Item> = string | readonly string[] | ((item: Item) => Cell);
 /** The values that the members of one group share, by field. Null where a field is absent. */
 export type GroupKey = Record<string, Cell>;
 
-interface Named {
-  task?: string;
-  instance?: string | number;
-}
-
 function lookUp(holder: unknown, path: string): unknown {
   if (!isObject(holder)) return undefined;
   if (Object.hasOwn(holder, path)) return holder[path];
@@ -34,21 +29,6 @@ export function groupKeyOf<Item extends { meta?: object }>(item: Item, by: Group
 export function checkGroupKeys(keys: GroupKey[]): void {
   const absent = Object.keys(keys[0] ?? {}).find((field) => keys.every((key) => key[field] === null));
   if (absent) throw new UserError(`Nothing has a "${absent}" to group by. Try model, task, harness or a key of meta.`);
-}
-
-/** Tasks often number their instances alike, so an instance's name is unique only together with its task. */
-export function instanceKeyOf({ task, instance }: Named): string | undefined {
-  return instance === undefined || instance === null ? undefined : JSON.stringify([task, String(instance)]);
-}
-
-/**
- * Names instances so that two sets of runs can be paired. The task is part of the name only where names would clash
- * without it, since two logs of one job may spell its task differently, or not at all.
- */
-export function instanceNamer(...sets: (readonly Named[])[]): (run: Named) => string | undefined {
-  const bare = ({ instance }: Named): string | undefined => instance?.toString();
-  const clash = sets.some((runs) => unique(runs.map(instanceKeyOf)).length > unique(runs.map(bare)).length);
-  return clash ? instanceKeyOf : bare;
 }
 
 /** Those of the fields in which the items differ. */

@@ -1,7 +1,7 @@
 import { align } from "../analysis/distance.js";
-import { instanceKeyOf } from "../analysis/fields.js";
 import { canonical } from "../base/json.js";
 import { groupBy } from "../base/lists.js";
+import { instanceKeyOf } from "../stats/instances.js";
 import { inputOf, type Step, succeeded, type Trajectory } from "../trajectory/record.js";
 import { type Item, isTrajectory, type TrajectoryItem } from "./items.js";
 import type { Comparison } from "./protocol.js";

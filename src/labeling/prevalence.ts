@@ -1,8 +1,8 @@
-import { instanceKeyOf } from "../analysis/fields.js";
 import { UserError } from "../base/errors.js";
 import { groupBy, meanOfKnown, unique } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { type Block, present } from "../base/view.js";
+import { instanceKeyOf } from "../stats/instances.js";
 import { meanInterval } from "../stats/scores.js";
 import { type Item, isEdit, isTrajectory, notPassed } from "./items.js";
 import {

@@ -3,12 +3,12 @@ import { UserError } from "../base/errors.js";
 import { groupBy, meanOfKnown } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { betaCdf } from "./distributions.js";
+import { instanceNamer, type Named } from "./instances.js";
 import { inferMean } from "./mean.js";
 import { presentRow } from "./show.js";
 
 /** One trial, such as a trajectory, an episode or a table's row. Without `instance`, its position names it. */
-export interface Scored {
-  instance?: string | number;
+export interface Scored extends Named {
   /** From 0 to 1. Absent when unknown. */
   score?: number | null;
 }
@@ -36,12 +36,21 @@ export function checkScore(score: Scored["score"]): number | undefined {
   throw new UserError(`Scores are numbers from 0 to 1, but one is ${JSON.stringify(score)}. Rescale them.`);
 }
 
+function rowsOf(scores: Scores): Scored[] {
+  if (!Array.isArray(scores)) throw new UserError("Expected a list of scores or runs. If it is a promise, await it.");
+  return scores.map((given) =>
+    typeof given === "object" ? (given ?? {}) : { score: typeof given === "boolean" ? Number(given) : given },
+  );
+}
+
 /** The known scores of each instance that has any. */
-export function trialsByInstance(scores: Scores): { trials: Map<string | number, number[]>; missing: number } {
-  const known = scores.flatMap((given, position) => {
-    const row: Scored = typeof given === "object" ? (given ?? {}) : { score: Number(given) };
+export function trialsByInstance(
+  scores: Scores,
+  nameOf = instanceNamer(rowsOf(scores)),
+): { trials: Map<string | number, number[]>; missing: number } {
+  const known = rowsOf(scores).flatMap((row, position) => {
     const score = checkScore(row.score);
-    return score === undefined ? [] : [{ instance: row.instance?.toString() ?? position, score }];
+    return score === undefined ? [] : [{ instance: nameOf(row) ?? position, score }];
   });
   const groups = [...groupBy(known, (row) => row.instance)];
   return {
@@ -60,7 +69,8 @@ export function meanInterval(scores: Scores): MeanScore {
 }
 
 function pairUp(before: Scores, after: Scores): { differences: number[]; missing: number; unpaired: number } {
-  const [first, second] = [trialsByInstance(before), trialsByInstance(after)];
+  const nameOf = instanceNamer(rowsOf(before), rowsOf(after));
+  const [first, second] = [trialsByInstance(before, nameOf), trialsByInstance(after, nameOf)];
   const positional = [...first.trials.keys(), ...second.trials.keys()].some((key) => typeof key === "number");
   if (positional && before.length !== after.length) {
     throw new UserError(`Cannot pair ${before.length} scores with ${after.length}. Give every row its instance.`);
