@@ -1,3 +1,4 @@
+import { sum } from "simple-statistics";
 import { align } from "../analysis/distance.js";
 import { defaultStep, type Sequence, type StepRule, stepSequence } from "../analysis/sequence.js";
 import { medoid } from "../analysis/workflows.js";
@@ -22,33 +23,52 @@ interface Row {
   score: number | null;
 }
 
+/** One call, or a count of calls that also takes the column before it. */
+type Cell = { column: number; name?: string; folded?: number };
+
 export interface Alignment {
-  rows: (Row & { columns: number[] })[];
+  rows: (Row & { cells: Cell[] })[];
   centre: Sequence;
   /** All runs, drawn or not. */
   runs: number;
 }
 
-/** More steps than this fit no figure. */
-const mostSteps = 700;
+/** Each sequence's steps by what they do to `centre`: the step that stands for each of its own, and those added before it. */
+function slotsOf(centre: Sequence, steps: Sequence): { added: string[]; step?: string }[] {
+  const slots: ReturnType<typeof slotsOf> = [{ added: [] }];
+  for (const { a, b } of align(centre, steps)) {
+    const slot = slots.at(-1)!;
+    if (a === null) slot.added.push(steps[b!]!);
+    else {
+      if (b !== null) slot.step = steps[b];
+      slots.push({ added: [] });
+    }
+  }
+  return slots;
+}
 
-/** A centre-star alignment (Gusfield, 1993): each sequence's column for each step, with room for what `centre` lacks. */
-function columnsOf(centre: Sequence, sequences: Sequence[]): number[][] {
-  const extras = Array.from({ length: centre.length + 1 }, () => 0);
-  const places = sequences.map((steps) => {
-    let [slot, extra] = [0, 0];
-    return align(centre, steps).flatMap(({ a, b }): { slot: number; extra?: number }[] => {
-      if (a !== null) {
-        [slot, extra] = [a + 1, 0];
-        return b === null ? [] : [{ slot: a }];
-      }
-      extras[slot] = Math.max(extras[slot]!, extra + 1);
-      return [{ slot, extra: extra++ }];
+/**
+ * A centre-star alignment (Gusfield, 1993). A long detour is folded into a count, as far as `room` columns demand, so
+ * that one run going in circles does not push the others off the page.
+ */
+function cellsOf(centre: Sequence, sequences: Sequence[], room: number): Cell[][] {
+  const aligned = sequences.map((steps) => slotsOf(centre, steps));
+  const needed = aligned[0]!.map((_, slot) => Math.max(...aligned.map((slots) => slots[slot]!.added.length)));
+  const most =
+    [8, 6, 4, 3].find((cap) => centre.length + sum(needed.map((count) => Math.min(cap, count))) <= room) ?? 3;
+  return aligned.map((slots) => {
+    let next = 0;
+    return slots.flatMap(({ added, step }, slot): Cell[] => {
+      const start = next;
+      next += Math.min(most, needed[slot]!) + 1;
+      const shown = added.length > most ? added.slice(0, most - 2) : added;
+      return [
+        ...shown.map((name, at) => ({ column: start + at, name })),
+        ...(shown === added ? [] : [{ column: start + most - 1, folded: added.length - shown.length }]),
+        ...(step === undefined ? [] : [{ column: next - 1, name: step }]),
+      ];
     });
   });
-  const starts = [0];
-  for (const count of extras) starts.push(starts.at(-1)! + count + 1);
-  return places.map((own) => own.map(({ slot, extra }) => starts[slot]! + (extra ?? extras[slot]!)));
 }
 
 function rowsOf(group: string, trajectories: readonly Trajectory[], step: StepRule): Row[] {
@@ -63,7 +83,7 @@ function rowsOf(group: string, trajectories: readonly Trajectory[], step: StepRu
     .sort((a, b) => b.runs - a.runs);
 }
 
-export function alignmentOf(data: TrajectoryGroups, options: AlignmentOptions): Alignment {
+export function alignmentOf(data: TrajectoryGroups, options: AlignmentOptions, room: number): Alignment {
   const groups = Object.entries<readonly Trajectory[]>(Array.isArray(data) ? { "": data } : Object(data)).map(
     ([name, given]) => {
       const own = nonEmpty(given, "trajectories, or named lists of them", ["id"]);
@@ -75,10 +95,10 @@ export function alignmentOf(data: TrajectoryGroups, options: AlignmentOptions): 
   const step = options.step ?? defaultStep(all.map((trajectory) => stepSequence(trajectory)));
   const most = Math.max(1, options.rows ?? Math.floor(16 / groups.length));
   const rows = groups.flatMap(({ name, own }) => rowsOf(name, own, step).slice(0, most));
-  const heads = rows.map(({ steps }) => steps.slice(0, mostSteps));
+  const sequences = rows.map(({ steps }) => steps);
   // Aligning to a success shows where the failures left its path.
   const best = Math.max(...rows.map(({ score }) => score ?? 0));
-  const centre = medoid(heads.filter((_, index) => (rows[index]!.score ?? 0) === best))!;
-  const columns = columnsOf(centre, heads);
-  return { rows: rows.map((row, index) => ({ ...row, columns: columns[index]! })), centre, runs: all.length };
+  const centre = medoid(sequences.filter((_, index) => (rows[index]!.score ?? 0) === best))!;
+  const cells = cellsOf(centre, sequences, room);
+  return { rows: rows.map((row, index) => ({ ...row, cells: cells[index]! })), centre, runs: all.length };
 }

@@ -5,7 +5,7 @@ import { type Caption, type Figure, type FigureOptions, figureOf, heightOf, type
 import { shorten, textWidth, widest } from "./fonts.js";
 import { boxAround, emptiestCorner, type Obstacles, placeLabels, type Size, type Spot } from "./labels.js";
 import { faint, legendFor, muted, seriesEncoding, smallFont } from "./theme.js";
-import { type Estimate, intervalOf } from "./values.js";
+import { type Estimate, extent, intervalOf } from "./values.js";
 
 export interface Point {
   x: number;
@@ -124,7 +124,8 @@ export function plane(plane: Plane, options: FigureOptions): Figure {
   });
   const spots = [...markers, ...lines.flatMap(({ path }) => path)];
   const width = widthOf(options);
-  const tickRoom = plane.y.domain ? 25 : 40;
+  const [, top] = extent(spots.map((spot) => spot.y));
+  const tickRoom = plane.y.domain || (top >= 5 && top <= 900) ? 25 : 40;
   const plot = {
     width: width - tickRoom - 18,
     height: heightOf(options, Math.round(Math.min(270, 150 + width * 0.18)), 110),

@@ -36,10 +36,11 @@ function text(text: string, x: number, y: number, style: object = {}): object {
 
 /** The commonest sequences of tool calls, aligned to a typical one. Give named groups to compare harnesses or models. */
 export function sequences(data: TrajectoryGroups, options: FigureOptions & AlignmentOptions = {}): Figure {
-  const alignment = alignmentOf(data, options);
+  const alignment = alignmentOf(data, options, (widthOf(options, "double") - 160) / narrowestCell);
   const groups = unique(alignment.rows.map(({ group }) => group));
   const rows = alignment.rows.map((row, index) => ({
     ...row,
+    columns: row.cells.map(({ column }) => column),
     y: (index + 1.5) * rowHeight + groups.indexOf(row.group) * 8,
   }));
   const length = Math.max(...rows.map(({ columns }) => (columns.at(-1) ?? 0) + 1));
@@ -50,8 +51,17 @@ export function sequences(data: TrajectoryGroups, options: FigureOptions & Align
   const fitting = Math.min(length, Math.floor((width - left) / narrowestCell) - 1);
   const cell = Math.min(20, (width - left) / (fitting + 1));
 
-  const calls = rows.flatMap(({ steps, columns, y }) =>
-    columns.flatMap((column, at) => (column < fitting ? [{ name: steps[at]!, x: left + column * cell, y }] : [])),
+  const calls = rows.flatMap(({ cells, y }) =>
+    cells.flatMap(({ column, name }) =>
+      column < fitting && name !== undefined ? [{ name, x: left + column * cell, y }] : [],
+    ),
+  );
+  const folds = rows.flatMap(({ cells, y }) =>
+    cells.flatMap(({ column, folded }) =>
+      column < fitting && folded
+        ? [{ x: left + column * cell, y, size: 2 * cell, fill: "white", letter: `+${folded}` }]
+        : [],
+    ),
   );
   const named = lettered(calls, alignment);
   const others = calls.some(({ name }) => !named.includes(name)) ? ["other tools"] : [];
@@ -64,7 +74,7 @@ export function sequences(data: TrajectoryGroups, options: FigureOptions & Align
       const rank = named.indexOf(name);
       return { x: x + size / 2, y, size, fill: tints[rank % tints.length] ?? "#eeeeee", letter: letters[rank] ?? "·" };
     });
-  const tiles = [...tilesOf(calls, cell), ...tilesOf(key, 14)];
+  const tiles = [...tilesOf(calls, cell), ...folds, ...tilesOf(key, 14)];
   const [right, quiet] = [{ align: "right" }, { color: muted }];
   const texts = [
     text("Runs", runsRight, rowHeight / 2, { ...right, ...quiet }),
@@ -98,7 +108,8 @@ export function sequences(data: TrajectoryGroups, options: FigureOptions & Align
   const height = Math.ceil((key.at(-1) ?? rows.at(-1)!).y + rowHeight / 2);
   const shown = rows.reduce((total, { runs }) => total + runs, 0);
   const remark = shown < alignment.runs ? `The commonest sequences: ${shown} of ${alignment.runs} runs.` : undefined;
-  const description = "Each distinct sequence of tool calls, aligned to a typical one of those that scored best.";
+  const description =
+    "Each distinct sequence of tool calls, aligned to a typical one of those that scored best. +n stands for n more calls.";
   const chart = { width, height, encoding: { x: pixels("x"), y: pixels("y") }, layer };
   return figureOf(chart, { description, remark }, width, options);
 }

@@ -79,7 +79,9 @@ test("an unknown cost is never drawn as zero", () => {
 });
 
 test("equal sequences share a row, and equal steps a column", () => {
-  expect(alignmentOf(madeUpLogs(), {}).rows.map(({ runs, columns }) => [runs, columns])).toEqual([
+  expect(
+    alignmentOf(madeUpLogs(), {}, 50).rows.map(({ runs, cells }) => [runs, cells.map(({ column }) => column)]),
+  ).toEqual([
     [9, []],
     [4, [0, 1, 3, 4]],
     [1, [0, 4]],
@@ -88,16 +90,28 @@ test("equal sequences share a row, and equal steps a column", () => {
   ]);
 });
 
-test("an alignment keeps every step, in order", () => {
-  const sequence = fc.array(fc.constantFrom(..."abcd"), { maxLength: 12 });
+test("a run that goes in circles does not push the others off the page", () => {
+  const figure = figures.sequences([called(["a", "b", "z"], 1), called(["a", ...Array(500).fill("b"), "z"], 0)]);
+  expect(
+    marks(figure, "text")
+      .map(({ letter }) => letter ?? "")
+      .join(""),
+  ).toMatch(/^ABCAB{7}C\+493/);
+});
+
+test("an alignment draws or counts every step, in order", () => {
+  const sequence = fc.array(fc.constantFrom(..."abcd"), { maxLength: 30, size: "max" });
   fc.assert(
-    fc.property(fc.array(sequence, { minLength: 1 }), (all) => {
-      for (const { steps, columns } of alignmentOf(
+    fc.property(fc.array(sequence, { minLength: 1 }), fc.nat(60), (all, room) => {
+      for (const { steps, cells } of alignmentOf(
         all.map((names) => called(names)),
         {},
+        room,
       ).rows) {
-        expect(columns).toHaveLength(steps.length);
-        expect(columns.every((column, at) => column > (columns[at - 1] ?? -1))).toBe(true);
+        expect(steps.join("")).toMatch(
+          new RegExp(`^${cells.map(({ name, folded }) => name ?? `.{${folded}}`).join("")}$`),
+        );
+        expect(cells.every(({ column }, at) => column > (cells[at - 1]?.column ?? -1))).toBe(true);
       }
     }),
     { seed: 1 },
