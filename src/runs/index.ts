@@ -1,4 +1,5 @@
 export type { Selection } from "./batch.js";
+export { checkTask, type TaskCheck } from "./check.js";
 export type { Budget, Episode, Job, Note, Run, RunOptions, Spend } from "./contract.js";
 export { BudgetSpent } from "./contract.js";
 export { type EvaluateOptions, type Evaluation, evaluate } from "./evaluate.js";

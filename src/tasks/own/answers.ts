@@ -38,7 +38,7 @@ export function wholeNumeral(text: string): number | undefined {
 
 /** The first number of the marked answer, or else the reply's last. One that stands in a list is no answer. */
 export function answeredNumber(reply: string): number | undefined {
-  const marked = markedAnswer(reply)?.split(/\.\s/)[0]!.split("=").at(-1);
+  const marked = markedAnswer(reply)?.split(/\.\s/)[0]?.split("=").at(-1);
   const isMarked = marked !== undefined && /\d/.test(marked);
   const text = withoutLatex(isMarked ? marked : reply);
   const found = [...text.matchAll(numeral)];

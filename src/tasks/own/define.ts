@@ -121,8 +121,9 @@ export function defineTask<Given extends Row, State = undefined>(
 
   const toolCode =
     typeof tools === "function" ? tools : tools.map(({ name, description, run }) => [name, description, run]);
-  // A server's config may hold secrets, so only its hash is kept.
-  const code = contentHash([String([files, setup, toolCode]), servers]);
+  // Another key or working folder makes no other task. A url may hold a secret, so only a hash is kept.
+  const programs = servers.map(([id, server]) => [id, "url" in server ? server.url : [server.command, server.args]]);
+  const code = contentHash([String([files, setup, toolCode]), programs]);
   return {
     name,
     settings: JSON.parse(
