@@ -7,7 +7,7 @@ import { setTimeout } from "node:timers/promises";
 import { median } from "simple-statistics";
 import { ourKernel, startKernel, textOf } from "../test/kernel/client.js";
 
-const rounds = Number(process.argv[2] ?? 3);
+const rounds = Number(process.argv[2] ?? 5);
 const stockKernel = [createRequire(import.meta.url).resolve("tslab/bin/tslab"), "kernel", "--config-path"];
 
 /** Each cell prints "true" when its result is right. */
@@ -15,8 +15,8 @@ const firstCells: Record<string, string> = {
   statistics: `import { spearman } from "harness-lab"; spearman([1, 2, 3, 4], [4, 3, 2, 1]).rho === -1`,
   logs: `import { diversity, loadTrajectories } from "harness-lab";
     const logs = await loadTrajectories("log.jsonl"); diversity(logs).diversity === 1`,
-  "run imports": `import { evaluate, figures, model, splitInstances } from "harness-lab";
-    figures.gains([{ task: "a", model: "b", gain: { estimate: 0.2, low: 0.1, high: 0.3 } }]).description.length > 0`,
+  "search imports": `import { evaluate, figures, model, optimize, tasks } from "harness-lab";
+    const task = await tasks.budgetApproval(); task.instances.length > 0`,
 };
 
 // A project that has installed only the toolkit, so that stock tslab has no stray @types packages to read.
@@ -61,6 +61,7 @@ async function time(script: string[], firstCell: string): Promise<Timing> {
 try {
   const cold = await time(ourKernel, firstCells.statistics!);
   console.log(`The very first start, which also builds the compiler's snapshot: ${cold.first.toFixed(0)} ms`);
+  // A folder stands beside the snapshot until its build has ended.
   while (!readdirSync(join(cache, "harness-lab")).every((name) => name.endsWith(".blob"))) await setTimeout(100);
   const table: Record<string, Record<string, number>> = {};
   for (const [name, cell] of Object.entries(firstCells)) {
