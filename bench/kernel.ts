@@ -40,7 +40,7 @@ interface Timing {
 
 async function time(script: string[], firstCell: string): Promise<Timing> {
   const started = performance.now();
-  const kernel = await startKernel(script, project, { XDG_CACHE_HOME: cache });
+  const kernel = await startKernel(script, project, { HARNESS_LAB_CACHE: cache });
   const run = async (code: string): Promise<number> => {
     const before = performance.now();
     const text = textOf((await kernel.execute(code)).outputs);
@@ -62,7 +62,7 @@ try {
   const cold = await time(ourKernel, firstCells.statistics!);
   console.log(`The very first start, which also builds the compiler's snapshot: ${cold.first.toFixed(0)} ms`);
   // A folder stands beside the snapshot until its build has ended.
-  while (!readdirSync(join(cache, "harness-lab")).every((name) => name.endsWith(".blob"))) await setTimeout(100);
+  while (!readdirSync(join(cache, "compiler")).every((name) => name.endsWith(".blob"))) await setTimeout(100);
   const table: Record<string, Record<string, number>> = {};
   for (const [name, cell] of Object.entries(firstCells)) {
     const ours: Timing[] = [];

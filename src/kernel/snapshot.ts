@@ -1,11 +1,12 @@
 // A V8 start-up snapshot holds the compiler with Node's and zod's types already parsed, which halves a kernel's start.
+// With a code cache alone, bench/kernel.ts misses its target.
 import { execFile } from "node:child_process";
 import { hash } from "node:crypto";
-import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
+import { mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type TS from "@tslab/typescript-for-tslab";
+import { cachePath } from "../base/cache.js";
 
 /** What a process that starts from the snapshot finds in `globalThis.compilerSnapshot`. */
 export interface Snapshot {
@@ -56,7 +57,16 @@ export const compilerFlags = ["--no-warnings", "--max-semi-space-size=64"];
 
 export function snapshotPath(): string {
   const key = hash("sha256", [process.version, import.meta.resolve("tslab"), fillSnapshot].join()).slice(0, 16);
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "harness-lab", `compiler-${key}.blob`);
+  return join(cachePath("compiler"), `${key}.blob`);
+}
+
+/** Each Node version and each install has its own 50 MB, and one that is still in use is soon built again. */
+async function removeOld(folder: string): Promise<void> {
+  const weekAgo = Date.now() - 7 * 86_400_000;
+  for (const name of await readdir(folder)) {
+    const path = join(folder, name);
+    if (/^\w{16}\.blob/.test(name) && (await stat(path)).mtimeMs < weekAgo) await rm(path, { recursive: true });
+  }
 }
 
 export async function buildSnapshot(recipe: Recipe): Promise<void> {
@@ -70,4 +80,5 @@ export async function buildSnapshot(recipe: Recipe): Promise<void> {
   } finally {
     await rm(cwd, { recursive: true });
   }
+  await removeOld(dirname(path));
 }

@@ -1,8 +1,9 @@
 import { execFile } from "node:child_process";
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { cachePath } from "../../src/base/cache.js";
 import { cli } from "../support/cli.js";
 import { root, scratch } from "../support/files.js";
 import { committedNotebooks, jupyterWithKernel, nbconvert, notebook, python, readCells } from "./notebooks.js";
@@ -52,7 +53,9 @@ function copyOf(name: string) {
 test.each(committedNotebooks)("notebooks/%s runs under our runner and nbconvert, with no model", async (name) => {
   const [ours, theirs] = [copyOf(name), copyOf(name)];
   // With a file where its folder should be, the embedded model can be neither found nor downloaded.
-  const env = { ...(await jupyterWithKernel()), HARNESS_LAB_CACHE: scratch({ models: "" }) };
+  const cache = scratch({ models: "" });
+  symlinkSync(cachePath("compiler"), join(cache, "compiler"));
+  const env = { ...(await jupyterWithKernel()), HARNESS_LAB_CACHE: cache };
   const parameters = readCells(ours).find(({ metadata }) => metadata.tags?.includes("parameters"));
   const isLive = /\b(const|let) live\b/.test(parameters?.source.join("") ?? "");
 

@@ -7,7 +7,7 @@ import { emptyJupyter, nbconvert, notebook, readCells } from "./notebooks.js";
 
 test("a packed install names the peers that it lacks, and with them serves notebooks in any folder", async () => {
   const project = scratch({ "package.json": "{}" });
-  const env = { ...emptyJupyter(), XDG_CACHE_HOME: join(project, "cache") };
+  const env = { ...emptyJupyter(), HARNESS_LAB_CACHE: join(project, "cache") };
   const run = (program: string, ...args: string[]) => promisify(execFile)(program, args, { cwd: project, env });
   const lab = (...args: string[]) => run(join(project, "node_modules/.bin/harness-lab"), ...args);
   const install = (...specs: string[]) => run("npm", "install", "--prefer-offline", "--no-audit", ...specs);

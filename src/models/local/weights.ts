@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { cachePath } from "../../base/cache.js";
 import { messageOf, UserError } from "../../base/errors.js";
 import { currentHost } from "../../base/host.js";
 import type { Quantization } from "./quantize.js";
@@ -29,8 +29,7 @@ export const embeddedModels: Record<string, Checkpoint> = {
 };
 
 export function cacheFolder(): string {
-  const { HARNESS_LAB_CACHE, XDG_CACHE_HOME } = process.env;
-  return join(HARNESS_LAB_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "harness-lab"), "models");
+  return cachePath("models");
 }
 
 /** Runs a download under the host's progress display, and words its failure. */
