@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../base/errors.js";
-import { startCompiler } from "./compiler.js";
+import type { Compiler } from "./compiler.js";
 import { Executor } from "./executor.js";
 import { LiveProgress } from "./live-progress.js";
 import { languageInfo, type Output } from "./outputs.js";
@@ -36,8 +36,7 @@ const toUnits = (code: string, points: number): number => [...code].slice(0, poi
 const toPoints = (code: string, units: number): number => [...code.slice(0, units)].length;
 
 /** Serves Jupyter's messaging protocol 5.3 until a client shuts the kernel down. */
-export async function serve(connectionFile: string): Promise<void> {
-  const compiler = await startCompiler();
+export async function serve(connectionFile: string, compiler: Compiler): Promise<void> {
   const executor = new Executor(compiler);
   const { interrupts } = executor;
   const workerData: SocketsData = { connectionFile, interruptFlag: interrupts.flag };

@@ -24,7 +24,7 @@ export interface Completions {
 const isCell = (path: string): boolean => basename(path) === "__tslab__.ts";
 const isVirtual = (path: string): boolean => isCell(path) || basename(path) === "__prev__.d.ts";
 const builtInsPath = "/harness-lab-built-ins.d.ts";
-const missingModule = 2307;
+const missingModule = 2792;
 
 /** A notebook may leave types out, and keeps the better inference that `noImplicitAny` brings. */
 const isImplicitAny = ({ code }: TS.Diagnostic): boolean => code >= 7000 && code < 7100;
@@ -52,7 +52,9 @@ const createProgram: TS.CreateProgram<TS.BuilderProgram> = (roots, options, host
 
 function createWatchCompilerHost(roots: string[], options: TS.CompilerOptions, system: TS.System): object {
   const ignore = (): void => {};
-  const settings = { ...options, ...cellOptions };
+  // Modules are found by `typeResolver`. Only under Classic may a declaration name a type by its path in node_modules,
+  // and without a name the type would be `any` in later cells.
+  const settings = { ...options, ...cellOptions, moduleResolution: ts.ModuleResolutionKind.Classic };
   const host = ts.createWatchCompilerHost([...roots, builtInsPath], settings, system, createProgram, ignore, ignore);
   const { readFile, fileExists, watchFile } = host;
   host.fileExists = (path) => path === toolkit.path || fileExists(path);
@@ -110,11 +112,11 @@ export function check(code: string): TypeFault[] {
     result = converter.convert(declarations, code);
   }
   declarations = result.declOutput ?? declarations;
-  return result.diagnostics.map(({ start, end, messageText }) => ({
+  return result.diagnostics.map(({ start, end, code, messageText }) => ({
     line: start.line,
     column: start.character,
     length: end.offset - start.offset,
-    message: messageText,
+    message: code === missingModule ? messageText.replace(/Did you.*/, "Install it, or check its path.") : messageText,
   }));
 }
 

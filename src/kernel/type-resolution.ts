@@ -19,9 +19,6 @@ export const cellOptions: TS.CompilerOptions = {
   lib: ["lib.es2023.d.ts"],
   types: ["node"],
   typeRoots: [dirname(dirname(nodeTypes))],
-  // These only give names to inferred types that live outside the notebook's folder, so that later cells keep them.
-  baseUrl: toolkitRoot,
-  paths: { "harness-lab/*": ["./*"], "*": [join(typescriptPath, "../../../../*")] },
 };
 
 /** Node 20 has these, and TypeScript 5.0 does not know them. */
@@ -60,7 +57,6 @@ export function typeResolver(
     // Node's types declare these themselves.
     if (isBuiltin(name) || name.startsWith("node:")) return undefined;
     if (name === "harness-lab") return find("./index.js", toolkitIndex);
-    if (name.startsWith("harness-lab/")) return find(name.replace("harness-lab", ".."), toolkitIndex);
     return find(name, importer) ?? (name.startsWith(".") ? undefined : find(name, toolkitIndex));
   };
 }

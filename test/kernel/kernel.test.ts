@@ -77,9 +77,14 @@ describe("imports", () => {
     expect(await run(`import { sperman } from "harness-lab"`)).toContain("Did you mean 'spearman'");
   });
 
+  test("a type from one of the toolkit's own packages lasts too", async () => {
+    await run(`import { toDataFrame } from "harness-lab"; const frame = () => toDataFrame([]);`);
+    expect(await run("(await frame()).shape.wide")).toContain("does not exist on type 'number[]'");
+  });
+
   test("packages added later load with their types, by `exports` and with top-level await", async () => {
     const cell = `import { late } from "esm"; import old, { made } from "cjs"; [late, made, old.made]`;
-    expect(await run(cell)).toContain("Cannot find module 'esm'");
+    expect(await run(cell)).toContain("Cannot find module 'esm'. Install it");
     write({
       "node_modules/esm/package.json": `{ "type": "module", "exports": { "import": "./lib/a.js" } }`,
       "node_modules/esm/lib/a.js": "export const late = await 1;",
@@ -129,6 +134,19 @@ describe("outputs", () => {
     ]);
   });
 
+  test("a task, a trajectory and a filtered list of them show themselves", async () => {
+    await run(`import { solveInstance, tasks } from "harness-lab";
+      const task = tasks.budgetApproval(); const solved = await solveInstance(task, task.instances[0]);`);
+    expect(await run("task")).toMatch(/^Task budget-approval\n.*budget-approval-005 [^\n]*$/s);
+    expect(await run("({ ...solved })")).toMatch(/^Trajectory .*→ find_manager/s);
+    expect(await run("[solved, solved].filter(({ score }) => score)")).toMatch(/^2 trajectories\n/);
+  });
+
+  test("a form that is not JSON fails its cell, and the kernel lives", async () => {
+    const cell = `import { display } from "harness-lab"; display.bundle({ "application/json": { big: 1n } })`;
+    expect(await run(cell)).toMatch(/^TypeError: .*BigInt/);
+  });
+
   test("completion and inspection count positions in code points", async () => {
     const code = `import * as lab from "harness-lab"; "🙂🙂"; lab.spearm`;
     const cursor_pos = [...code].length;
@@ -173,8 +191,8 @@ describe("an interrupt", () => {
     await kernel.request("interrupt_request");
     const { reply, outputs } = await cell;
     expect(reply.ename).toBe("Interrupted");
-    expect(new Set(outputs.slice(0, -1).map(({ content }) => content.transient?.display_id)).size).toBe(1);
-    expect(outputs.map(({ type }) => type).slice(0, 2)).toEqual(["display_data", "update_display_data"]);
+    expect(outputs.map(({ type }) => type).join()).toMatch(/^display_data(,update_display_data)+,error$/);
+    expect(new Set(outputs.slice(0, -1).map(({ content }) => content.transient!.display_id)).size).toBe(1);
 
     const paid = requests.length;
     await setTimeout(400);
