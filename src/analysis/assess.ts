@@ -93,8 +93,12 @@ function judgePayback({ runs, low, high, verdict: reason }: BreakEven, planned: 
   return { verdict, reason: planned === undefined ? reason : `${reason} You plan ${planned} runs.` };
 }
 
-/** The small model is taken to use the logged tokens with no cache discount, or else to cost the evidence's share. */
-function paybackOf(logs: Trajectory[], evidence: Evidence, options: AssessOptions): BreakEven {
+/** The evidence lists no price for cached tokens, so by default the small model gets no discount on them. */
+function paybackOf(
+  logs: Trajectory[],
+  evidence: Evidence,
+  options: AssessOptions,
+): { payback: BreakEven; assumption: string } {
   const dearest = maxBy(
     evidence.models.filter(({ size }) => size === "small"),
     (model) => model.input_usd_per_million + model.output_usd_per_million,
@@ -107,11 +111,25 @@ function paybackOf(logs: Trajectory[], evidence: Evidence, options: AssessOption
   // The small model's score is not known yet, so the logged scores must not stand in for it.
   const runs = logs.map((run) => ({ ...run, score: undefined }));
   const frontier = options.costUsd === undefined ? runs : checkDollars(options.costUsd, "The cost of a run");
-  if (sampleCosts(runs, smallPrice).units.size) return breakEven({ searchUsd, frontier, small: runs, smallPrice });
+  if (sampleCosts(runs, smallPrice).units.size) {
+    const assumption =
+      "perHour" in smallPrice
+        ? `The small model is taken to need the logged time, at $${smallPrice.perHour} an hour.`
+        : `The small model is taken to need the logged tokens, at $${smallPrice.input} and $${smallPrice.output} a million in and out.`;
+    return { payback: breakEven({ searchUsd, frontier, small: runs, smallPrice }), assumption };
+  }
+  if (options.smallPrice) {
+    const amount = "perHour" in smallPrice ? "times" : "token counts";
+    throw new UserError(`The logs have no ${amount} to apply the small model's price to. Leave that price out.`);
+  }
 
   const paid = (side: "adapted" | "frontier"): number => sum(evidence.pairs.map((pair) => pair[side].recordedUsd));
   const today = costSideOf(sampleCosts(frontier)).usdPerRun;
-  return breakEven({ searchUsd, frontier, small: today && (today * paid("adapted")) / paid("frontier") });
+  const share = paid("adapted") / paid("frontier");
+  return {
+    payback: breakEven({ searchUsd, frontier, small: today && today * share }),
+    assumption: `For want of token counts, the small model is taken to cost ${(100 * share).toFixed(0)}% as much, as in the study.`,
+  };
 }
 
 function view({ verdict, jobs, basis }: Assessment): Block[] {
@@ -158,7 +176,7 @@ export function assess(logs: readonly Trajectory[], evidence: Evidence, options:
     );
   const jobs = [...namedGroups(logs, by)].map(([job, members]): JobAssessment => {
     const measured = diversity(members, { step: options.step });
-    const payback = paybackOf(members, evidence, options);
+    const { payback, assumption } = paybackOf(members, evidence, options);
     const routine: Judgement =
       measured.meanSteps === 0
         ? { verdict: "unclear", reason: "The agent calls no tools, so diversity says nothing of this job." }
@@ -167,7 +185,8 @@ export function assess(logs: readonly Trajectory[], evidence: Evidence, options:
     const verdict = (["no-go", "unclear", "go"] as const).find((one) =>
       judgements.some(({ verdict }) => verdict === one),
     )!;
-    return { job, verdict, reasons: judgements.map(({ reason }) => reason), diversity: measured, breakEven: payback };
+    const reasons = [...judgements.map(({ reason }) => reason), ...(payback.runs === null ? [] : [assumption])];
+    return { job, verdict, reasons, diversity: measured, breakEven: payback };
   });
   const basis =
     `This is a rule of thumb from the ${Object.keys(evidence.diversity).length} tasks of one study (Yang et al., ` +

@@ -74,13 +74,24 @@ function runsToRepay(searchUsd: number, savingUsd: number): number | "never" {
   return savingUsd > 1e-12 ? Math.max(0, Math.ceil(searchUsd / savingUsd - 1e-9)) : "never";
 }
 
-function verdictOn({ runs, low, high, savingUsd, searchUsd, failureUsd }: Omit<BreakEven, "verdict">): string {
+/** A cheaper model that does less of the job saves less than its price suggests. */
+function caveatOn({ frontier, small, failureUsd }: Omit<BreakEven, "verdict">): string {
+  if (failureUsd || frontier.score === null || small.score === null || small.score >= frontier.score - 1e-9) return "";
+  const scores = `${cellText(small.score)} against ${cellText(frontier.score)}`;
+  return ` The small model scores ${scores}, which this leaves out: give failureUsd (--failure-usd) to count it.`;
+}
+
+function verdictOn(facts: Omit<BreakEven, "verdict">): string {
+  const { runs, low, high, savingUsd, searchUsd, failureUsd } = facts;
   if (runs === null) return "The break-even is unknown, because a cost is. Give a price for each model.";
-  const range = low === null || low === "never" ? "" : ` Its 95% interval is from ${low} runs to ${high}.`;
+  const count = (amount: Amount): string => (amount === "never" ? amount : `${amount} run${amount === 1 ? "" : "s"}`);
+  const range = low === null || low === "never" ? "" : ` Its 95% interval is from ${count(low)} to ${count(high)}.`;
   const perRun = `$${cellText(Math.abs(savingUsd!.estimate))} a run${failureUsd ? ", failures included" : ""}`;
-  if (runs !== "never") return `Saving ${perRun} repays $${cellText(searchUsd)} after ${runs} runs.${range}`;
+  if (runs !== "never")
+    return `Saving ${perRun} repays $${cellText(searchUsd)} after ${count(runs)}.${range}${caveatOn(facts)}`;
   if (savingUsd!.estimate > 1e-12) return "It never pays off, because the small model solves nothing.";
-  return `It never pays off, because the small model costs an extra ${perRun}.${range}`;
+  const cause = savingUsd!.estimate < -1e-12 ? `costs an extra ${perRun}` : "saves nothing";
+  return `It never pays off, because the small model ${cause}.${range}`;
 }
 
 function view(result: BreakEven): Block[] {
@@ -92,7 +103,18 @@ function view(result: BreakEven): Block[] {
     { key: "missing" },
   ];
   const rows = (["frontier", "small"] as const).map((agent) => ({ agent, ...result[agent] }));
-  return [{ heading: "Break-even" }, { text: result.verdict }, { table: { columns, rows } }];
+  const { runs, low, high, searchUsd, savingUsd } = result;
+  const payback = {
+    columns: [
+      { key: "runs" },
+      { key: "low" },
+      { key: "high" },
+      { key: "searchUsd", label: "$ searching" },
+      { key: "savingUsd", label: "$ saved a run" },
+    ],
+    rows: [{ runs, low, high, searchUsd, savingUsd: savingUsd?.estimate }],
+  };
+  return [{ heading: "Break-even" }, { text: result.verdict }, { table: payback }, { table: { columns, rows } }];
 }
 
 /** When switching to the small model has repaid its searches. Sides that share instances are compared on those. */
