@@ -23,6 +23,14 @@ function tableOf(records: readonly unknown[]): Table {
   return { columns: unique(rows.flatMap(Object.keys)).map((key) => ({ key })), rows };
 }
 
+/** danfo's own guess reads only the first rows, and takes ids such as "007" for numbers. */
+function dtypeOf(cells: Cell[]): string {
+  const known = cells.filter((cell) => cell !== null && cell !== undefined);
+  if (known.every((cell) => typeof cell === "number"))
+    return known.length && known.every((cell) => cell === (cell | 0)) ? "int32" : "float32";
+  return known.every((cell) => typeof cell === "boolean") ? "boolean" : "string";
+}
+
 function isTrajectory(item: unknown): item is Trajectory {
   return isObject(item) && Array.isArray(item.steps) && isObject(item.usage);
 }
@@ -50,6 +58,8 @@ export async function toDataFrame(result: object, { table = 0 }: { table?: numbe
     "toDataFrame",
     "danfojs-node@npm:danfojs@1.1.2",
   );
-  // danfo reads row objects by the position of their keys, so it gets columns.
-  return new DataFrame(Object.fromEntries(columns.map(({ key }) => [key, rows.map((row) => row[key] ?? null)])));
+  // danfo reads row objects by the position of their keys, so it gets bare values.
+  const names = columns.map(({ key }) => key);
+  const values = rows.map((row) => names.map((name) => row[name] ?? null));
+  return new DataFrame(values, { columns: names, dtypes: names.map((name) => dtypeOf(rows.map((row) => row[name]))) });
 }
