@@ -81,7 +81,7 @@ export async function attribute(pool: Pool): Promise<void> {
       spare = smaller.filter((lesser) => paysNothing(pool, lesser)).sort((a, b) => priceTag(a) - priceTag(b))[0];
       for (const lesser of smaller.filter((one) => !pool.tried.has(one))) {
         pool.tried.add(lesser);
-        pool.remember(lesser, leader, lesser === spare ? "kept" : "measured");
+        pool.judge(lesser, leader, lesser === spare ? "kept" : "measured");
       }
     }
     if (!spare) return;

@@ -1,7 +1,7 @@
 import { sum } from "simple-statistics";
 import { maxBy } from "../base/lists.js";
 import { combine } from "./allowance.js";
-import { consult, failedAt, gatherFailures, type Sources } from "./briefing.js";
+import { consult, gatherFailures, type Sources } from "./briefing.js";
 import { type Candidate, cellsOf, scoreAt } from "./candidate.js";
 import { withComponents } from "./edits.js";
 import { compare } from "./evidence.js";
@@ -12,10 +12,11 @@ import { patience } from "./search.js";
 async function validate(pool: Pool, candidate: Candidate): Promise<void> {
   const { leader, lab } = pool;
   const cells = cellsOf(pool.validation);
+  lab.activity = `Validating candidate ${candidate.index}`;
   await lab.play([leader, candidate], cells, "validation");
   const best = maxBy([leader, candidate], (one) => scoreAt(one, cells) ?? 0)!;
   pool.promote(best);
-  pool.remember(candidate, leader, best === candidate ? "kept" : "dropped");
+  pool.judge(candidate, leader, best === candidate ? "kept" : "dropped");
 }
 
 /** The procedure of Yang et al.: a child that beats its parent on three training instances is validated in full. */
@@ -26,11 +27,9 @@ export async function studyProcedure(pool: Pool, sources: Sources): Promise<void
     const { leader } = pool;
     const parent = pool.drawParent();
     const batch = cellsOf(random.shuffle(pool.train).slice(0, 3));
-    lab.activity = `Round ${round}`;
     await lab.play([parent], batch, "train");
     const proposer = sources.proposers[(round - 1) % sources.proposers.length]!;
-    const children =
-      failedAt(parent, batch).length > 0 ? await consult(pool, sources, proposer, parent, batch, round) : [];
+    const children = await consult(pool, sources, proposer, parent, batch);
     // The study tries one child a round, so the others stay open for later rounds.
     for (const spare of children.splice(1)) pool.tried.delete(spare);
     for (const child of children) {
@@ -38,7 +37,7 @@ export async function studyProcedure(pool: Pool, sources: Sources): Promise<void
       if (sum(compare(child, parent, batch).differences) > 0) {
         await validate(pool, child);
         pool.members.push(child);
-      } else pool.remember(child, parent, "lost on its batch");
+      } else pool.judge(child, parent, "lost on its batch");
     }
     fruitless = pool.leader === leader ? fruitless + 1 : 0;
   }
@@ -46,14 +45,12 @@ export async function studyProcedure(pool: Pool, sources: Sources): Promise<void
 
 /** Validates every proposal in full, as bootstrapped few-shot, OPRO and random search do. */
 export async function tryEach(pool: Pool, sources: Sources): Promise<void> {
-  const start = pool.leader;
-  for (let round = 1, fruitless = 0; !pool.perfect && fruitless < patience; round++) {
+  const start = pool.members[0]!;
+  for (let fruitless = 0; !pool.perfect && fruitless < patience; ) {
     const { leader } = pool;
-    pool.lab.activity = `Round ${round}`;
     // Without a teacher, the examples have to come from the model's own successes.
     const seen = await gatherFailures(pool, start, sources.teacher.length > 0 ? 1 : Infinity);
-    for (const child of await consult(pool, sources, sources.proposers[0]!, start, seen, round))
-      await validate(pool, child);
+    for (const child of await consult(pool, sources, sources.proposers[0]!, start, seen)) await validate(pool, child);
     fruitless = pool.leader === leader ? fruitless + 1 : 0;
   }
 }

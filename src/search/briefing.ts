@@ -33,6 +33,7 @@ export async function gatherFailures(
   failures: number,
 ): Promise<Cell[]> {
   const cells = cellsOf(train);
+  lab.activity = `Finding where candidate ${parent.index} fails`;
   const fresh = random.shuffle(cells.filter(({ key }) => !parent.episodes.has(key)));
   while (failedAt(parent, cells).length < failures && fresh.length > Math.max(0, cells.length - mostLookedAt)) {
     await lab.play([parent], fresh.splice(0, batch), "train");
@@ -52,8 +53,8 @@ async function successesOf({ lab, train, tried }: Pool, teacher: Trajectory[]): 
 }
 
 /** Runs a proposal's code on one instance that its parent failed, to catch what only running it shows. */
-async function crashOf({ lab }: Pool, harness: Harness, cell: Cell | undefined): Promise<string | undefined> {
-  if (!cell || !harness.components.some(({ code }) => code)) return undefined;
+async function crashOf({ lab }: Pool, harness: Harness, cell: Cell): Promise<string | undefined> {
+  if (!harness.components.some(({ code }) => code)) return undefined;
   const [episode] = await lab.run.play([{ task: lab.task, model: lab.model, harness, ...cell, split: "train" }]);
   const [fault] = Object.entries(episode!.faults ?? {});
   return fault && `The code of ${fault[0]} failed on a training instance: ${fault[1]}`;
@@ -66,23 +67,24 @@ export async function consult(
   proposer: Proposer,
   parent: Candidate,
   cells: Cell[],
-  round: number,
 ): Promise<Candidate[]> {
   const { lab } = pool;
   const { run, task, model } = lab;
-  const key = `${pool.name}-${round}-${parent.id}`;
+  const failing = cells.find((cell) => failedAt(parent, [cell]).length > 0);
+  if (!failing) return [];
+  const key = `${pool.name}-round${++pool.rounds}-${parent.id}`;
+  lab.activity = `Asking ${proposer.name} for edits`;
   const known = {
     parent: parent.harness,
     tools: sources.tools,
     trajectories: await Promise.all(episodesAt(parent, cells).map((episode) => run.trajectory(episode))),
     successes: await successesOf(pool, sources.teacher),
   };
-  const failing = cells.find((cell) => failedAt(parent, [cell]).length > 0);
   const brief: Brief = {
     ...known,
     instructions: task.instructions,
     model: { name: model.name, contextWindow: model.contextWindow },
-    memory: [...pool.memory],
+    memory: [...pool.memory.values()],
     labels: sources.labels,
     key,
     random: seeded("proposal", key),
@@ -104,7 +106,7 @@ export async function consult(
     const fault = await proposalFault(proposal, known);
     if (!fault) entered.push(...pool.enter(harness, { parents: [parent], proposer: proposer.name, reason }));
     else {
-      pool.memory.push({ harness, edit: "", reason, outcome: `refused: ${fault}`, score: null });
+      pool.memory.set(proposal, { harness, edit: "", reason, outcome: `refused: ${fault}`, score: null });
       run.note({ type: "refusal", key, proposer: proposer.name, reason, fault });
     }
   }

@@ -20,6 +20,8 @@ export interface Candidate {
   reason: string;
   /** It led a search at some time. */
   kept: boolean;
+  /** What it was measured to do, in words. */
+  effect?: string;
   /** By cell. */
   episodes: Map<string, Episode>;
   /** What the run had used once it was judged. */

@@ -1,11 +1,15 @@
 import { type Harness, harnessId } from "../agent/harness.js";
+import { diffHarness } from "../agent/harness-files.js";
+import { clip } from "../base/render.js";
 import type { Interval } from "../base/terms.js";
 import type { Budget, Note } from "../runs/contract.js";
 import { productionOf } from "../runs/measures.js";
 import { succeeded } from "../trajectory/record.js";
 import { worthOf } from "./attribution.js";
+import { blendProposer } from "./blends.js";
 import { type Candidate, episodesAt, scoreAt } from "./candidate.js";
 import type { Entrant } from "./held-out.js";
+import type { Allowance } from "./lab.js";
 import type { Pool } from "./pool.js";
 import type { Arm, CandidateRow } from "./report-types.js";
 
@@ -20,9 +24,10 @@ export interface Choice {
   /** The size of the test. */
   instances: number;
   plan: string;
+  allowance: Allowance;
   proposers: string[];
   teacher: { name: string | null; lessons: number; costUsd: number | null; diversity: number | null };
-  candidates: Omit<CandidateRow, "diff">[];
+  candidates: CandidateRow[];
   validationInstances: number;
   worth: Record<string, Interval>;
   /** The budget ended the search, rather than a want of gain. */
@@ -30,6 +35,8 @@ export interface Choice {
   /** Some episode or lesson succeeded. */
   anySuccess: boolean;
 }
+
+const longestDiff = 20_000;
 
 export function choicesIn(notes: Note[]): Choice[] {
   return notes.filter(({ type }) => type === "choice") as unknown as Choice[];
@@ -50,8 +57,8 @@ export function armOf({ name, model, harness }: Entrant): Choice["arms"][number]
   return { name, model: model.name, harness: harnessId(harness) };
 }
 
-function rowOf(candidate: Candidate, { cells, leader }: Pool): Choice["candidates"][number] {
-  const { id, index, parents, proposer, reason, kept, spent } = candidate;
+function rowOf(candidate: Candidate, { cells, leader }: Pool): CandidateRow {
+  const { id, harness, index, parents, proposer, reason, kept, spent } = candidate;
   const episodes = episodesAt(candidate, cells);
   return {
     ...{ id, index, parents: parents.map((parent) => parent.id), proposer, reason },
@@ -60,6 +67,8 @@ function rowOf(candidate: Candidate, { cells, leader }: Pool): Choice["candidate
     instances: new Set(episodes.map(({ instance }) => instance)).size,
     ...productionOf(episodes),
     spent,
+    effect: candidate.effect ?? null,
+    diff: clip(diffHarness(parents[0]?.harness ?? harness, harness).patch, longestDiff),
   };
 }
 
@@ -68,13 +77,22 @@ export function findingsOf(
 ): Pick<Choice, "harness" | "worth" | "candidates" | "validationInstances" | "cutShort" | "anySuccess"> {
   const { lab, leader } = pool;
   const worth = worthOf(pool);
-  const run = [...lab.candidates.values()].filter((one) => one.episodes.size > 0 || one.kept || one.index === 0);
+  const all = [...lab.candidates.values()];
+  const parents = new Set(all.flatMap((candidate) => candidate.parents));
+  // Most blends were only a way to try the edits in them.
+  const listed = all.filter(
+    (one) =>
+      one.kept ||
+      one.index === 0 ||
+      parents.has(one) ||
+      (one.proposer !== blendProposer && (one.effect || one.episodes.size > 0)),
+  );
   return {
     harness: leader.harness,
     worth,
-    candidates: run.map((candidate) => rowOf(candidate, pool)),
+    candidates: listed.map((candidate) => rowOf(candidate, pool)),
     validationInstances: pool.firstTrials.length,
     cutShort: lab.cutShort,
-    anySuccess: run.some(({ episodes }) => [...episodes.values()].some(succeeded)),
+    anySuccess: all.some(({ episodes }) => [...episodes.values()].some(succeeded)),
   };
 }

@@ -1,10 +1,8 @@
-import type { Instance } from "../agent/task.js";
 import { maxBy } from "../base/lists.js";
 import { type Production, productionOf } from "../runs/measures.js";
 import { attribute } from "./attribution.js";
 import type { Sources } from "./briefing.js";
 import { type Candidate, episodesAt, priceTag, scoreAt } from "./candidate.js";
-import type { Lab } from "./lab.js";
 import { mergeWith } from "./merge.js";
 import { type MethodName, methods } from "./methods.js";
 import { mix } from "./mixture.js";
@@ -21,14 +19,13 @@ export interface Constraint {
 
 export interface Strategy {
   method: MethodName;
-  seed: number;
   restarts: number;
   mixture: number;
   cheapest?: Constraint;
 }
 
-/** The share of the search's allowance that goes to finding a harness. The rest measures and prunes it. */
-const findingShare = 0.9;
+/** This share of the allowance is set aside to measure and prune components, if it buys enough episodes to tell. */
+const attribution = { share: 0.1, fewest: 60 };
 
 /** Independent searches, each with an equal part of what the earlier ones left. Their winners then race and merge. */
 async function searchSeveral(
@@ -40,7 +37,7 @@ async function searchSeveral(
   const { lab, leader: start, train, validation } = first;
   const others = Array.from(
     { length: restarts - 1 },
-    (_, index) => new Pool(lab, `${first.name}-restart${index + 1}`, start, train, validation),
+    (_, index) => new Pool(lab, `${first.name}-restart${first.rounds + index + 1}`, start, train, validation),
   );
   const searching = others.length > 0 ? 0.85 * limit : limit;
   for (const [index, pool] of [first, ...others].entries()) {
@@ -74,21 +71,17 @@ function cheapestOf({ tried, firstTrials, leader }: Pool, { within, by }: Constr
   );
 }
 
-/** Runs a whole search within the lab's allowance. The pool's leader is the harness to test. */
-export async function choose(
-  lab: Lab,
-  start: Candidate,
-  splits: Record<"train" | "validation", Instance[]>,
-  sources: Sources,
-  strategy: Strategy,
-): Promise<Pool> {
-  const { method, seed, mixture, cheapest } = strategy;
-  const pool = new Pool(lab, `seed${seed}`, start, splits.train, splits.validation);
-  const limit = method === "race" ? findingShare : 1;
-  await searchSeveral(pool, sources, strategy, mixture > 1 ? limit / 2 : limit);
-  if (mixture > 1 && !pool.perfect) await lab.upTo(1, () => mix(pool, sources, mixture, limit));
+/** Runs a whole search within the lab's allowance. The pool's leader is then the harness to test. */
+export async function choose(pool: Pool, sources: Sources, strategy: Strategy): Promise<void> {
+  const { lab } = pool;
+  const { method, mixture, cheapest } = strategy;
+  const explains = method === "race";
+  const limit =
+    explains && lab.episodesLeft(pool.leader) * attribution.share >= attribution.fewest ? 1 - attribution.share : 1;
+  const mixes = mixture > 1 && pool.leader.harness.components.every(({ kind }) => kind !== "router");
+  await searchSeveral(pool, sources, strategy, mixes ? limit / 2 : limit);
+  if (mixes && !pool.perfect) await lab.upTo(1, () => mix(pool, sources, mixture, limit));
   if (cheapest) await lab.upTo(1, () => lab.play(pool.members, pool.firstTrials, "validation"));
-  if (method === "race" && pool.leader !== start) await lab.upTo(1, () => attribute(pool));
+  if (explains && pool.leader.index > 0) await lab.upTo(1, () => attribute(pool));
   if (cheapest) pool.promote(cheapestOf(pool, cheapest));
-  return pool;
 }

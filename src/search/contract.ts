@@ -64,6 +64,11 @@ export interface Proposer {
   name: string;
   /** All that decides its proposals. A run folder refuses other settings. */
   settings?: JsonObject;
-  /** Alternatives, to be raced against each other. None means "no change". */
+  /**
+   * Its proposals are few, large and overlapping, so each is raced against the leader on its own. Other proposers' edits
+   * are taken to add up, and are screened together on shared episodes.
+   */
+  bold?: boolean;
+  /** None means "no change". */
   propose(brief: Brief): Promise<Proposal[]>;
 }

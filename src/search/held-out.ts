@@ -5,7 +5,7 @@ import type { Model } from "../models/contract.js";
 import { BudgetSpent, type Episode, type Job, type Spend } from "../runs/contract.js";
 import { capsLess, combine, shareOf, spendLike, spendText } from "./allowance.js";
 import { cellsOf } from "./candidate.js";
-import type { Lab } from "./lab.js";
+import type { Allowance, Lab } from "./lab.js";
 import type { Arm } from "./report-types.js";
 
 /** A harness on a model, to be scored on the held-out instances. */
@@ -17,7 +17,7 @@ export interface Entrant {
 
 export interface TestPlan {
   instances: Instance[];
-  trials: number;
+  allowance: Allowance;
   /** What the budget buys, in a sentence. */
   summary: string;
 }
@@ -38,7 +38,7 @@ function jobsOf(
 }
 
 /**
- * Prices the test from a few training episodes, and sets the lab to keep that much back. `earlier` are the harnesses
+ * Prices the test from a few training episodes, to say what the search may spend. `earlier` are the harnesses
  * that were tested under a smaller budget, whose cost is gone.
  */
 export async function planTest(
@@ -72,25 +72,29 @@ export async function planTest(
   const paid = [...baselines, ...earlier.map((harness) => ({ name: "adapted" as const, model, harness }))].flatMap(
     recorded,
   );
-  lab.testEpisodes = instances.length * trials;
-  lab.caps = capsLess(run.budget, combine([spendLike(paid), paid.length]));
-  lab.baselineTest = combine(
-    ...baselines.map((entrant, index): [Spend, number] => [costs[index]!, lab.testEpisodes - recorded(entrant).length]),
-  );
+  const testEpisodes = instances.length * trials;
+  const allowance = {
+    caps: capsLess(run.budget, combine([spendLike(paid), paid.length])),
+    testEpisodes,
+    baselineTest: combine(
+      ...baselines.map((entrant, index): [Spend, number] => [costs[index]!, testEpisodes - recorded(entrant).length]),
+    ),
+  };
 
   const episodes = Math.floor((1 - shareOf(whole, run.budget)) / shareOf(costs[0]!, run.budget));
   const test = `${instances.length} of ${splits.test.length} held-out instances`;
   const summary = Number.isFinite(episodes)
-    ? `The budget buys a test on ${test} (about ${spendText(combine([perInstance, instances.length]), run.budget)}) and about ${episodes} episodes of search. An edit takes 4 to 30 to judge.`
+    ? `The budget buys a test on ${test} (about ${spendText(combine([perInstance, instances.length]), run.budget)}) and about ${episodes} episodes of search. An edit takes about 4 to 30 of them to judge.`
     : `No cap binds, so the search runs until it stops gaining. The test is on ${test}.`;
-  return { instances, trials, summary };
+  return { instances, allowance, summary };
 }
 
 /** Scores every entrant, a chunk of instances at a time, so that a test which the cap cuts short is still paired. */
 export async function runTest(
   lab: Lab,
   entrants: Entrant[],
-  { instances, trials }: Omit<TestPlan, "summary">,
+  instances: Instance[],
+  trials: number,
 ): Promise<Episode[]> {
   const { run } = lab;
   const distinct = [...new Map(entrants.map((one) => [`${one.model.name} ${harnessId(one.harness)}`, one])).values()];

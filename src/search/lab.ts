@@ -1,7 +1,7 @@
 import { type Harness, harnessId, parseHarness } from "../agent/harness.js";
 import type { Task } from "../agent/task.js";
 import type { Host, Progress } from "../base/host.js";
-import { maxBy } from "../base/lists.js";
+import { maxBy, unique } from "../base/lists.js";
 import type { Model } from "../models/contract.js";
 import { type Budget, BudgetSpent, type Run, type Spend } from "../runs/contract.js";
 import type { SplitName } from "../trajectory/record.js";
@@ -11,14 +11,20 @@ import type { Candidate, Cell } from "./candidate.js";
 /** The final test is kept back at this much over its estimate, since held-out episodes may run longer. */
 const testMargin = 1.2;
 
-/** Runs candidates for every search of one run, and keeps back from the budget what the final test needs. */
-export class Lab {
-  readonly candidates = new Map<string, Candidate>();
+export interface Allowance {
   /** The run's caps, less what earlier tests spent. */
   caps: Budget;
   /** The episodes of the winner's final test. */
-  testEpisodes = 0;
+  testEpisodes: number;
   /** What the baselines' final test will spend. */
+  baselineTest: Spend;
+}
+
+/** Runs candidates for every search of one run, and keeps back from the budget what the final test needs. */
+export class Lab implements Allowance {
+  readonly candidates = new Map<string, Candidate>();
+  caps: Budget;
+  testEpisodes = 0;
   baselineTest: Spend = nothing;
   /** Searching stops when this share of what the test leaves is used. */
   limit = 1;
@@ -88,19 +94,28 @@ export class Lab {
     return Math.min(limit, used + (limit - used) / parts);
   }
 
-  /** Runs the cells that each candidate lacks. Throws `BudgetSpent` rather than eat into the final test. */
-  async play(candidates: Candidate[], cells: Cell[], split: SplitName): Promise<void> {
-    const wanted = candidates.flatMap((candidate) =>
-      cells.filter(({ key }) => !candidate.episodes.has(key)).map((cell) => ({ candidate, cell })),
+  /** How many more episodes like the candidate's the search can pay for. */
+  episodesLeft(candidate: Candidate): number {
+    const room = capsLess(this.caps, this.testCost(candidate));
+    const spare = this.limit - shareOf(this.run.used(), room);
+    return spare > 0 ? Math.floor(spare / shareOf(this.episodeCost(candidate), room)) : 0;
+  }
+
+  /** Runs the cells that each candidate lacks. */
+  play(candidates: Candidate[], cells: Cell[], split: SplitName): Promise<void> {
+    return this.playEach(
+      candidates.flatMap((candidate) => cells.map((cell) => ({ candidate, cell }))),
+      split,
     );
+  }
+
+  /** Throws `BudgetSpent` rather than eat into the final test. */
+  async playEach(pairs: { candidate: Candidate; cell: Cell }[], split: SplitName): Promise<void> {
+    const wanted = pairs.filter(({ candidate, cell }) => !candidate.episodes.has(cell.key));
     if (wanted.length === 0) return;
-    const dearest = maxBy(candidates, (candidate) => shareOf(this.episodeCost(candidate), this.caps))!;
-    const cost = combine(
-      ...candidates.map((one): [Spend, number] => [
-        this.episodeCost(one),
-        wanted.filter(({ candidate }) => candidate === one).length,
-      ]),
-    );
+    const costs = new Map(unique(pairs.map(({ candidate }) => candidate)).map((one) => [one, this.episodeCost(one)]));
+    const dearest = maxBy(costs.keys(), (candidate) => shareOf(costs.get(candidate)!, this.caps))!;
+    const cost = combine(...wanted.map(({ candidate }): [Spend, number] => [costs.get(candidate)!, 1]));
     if (this.shareUsed(dearest, cost) > 1) throw new BudgetSpent("The search has used its share of the budget.");
     this.run.keepBack(this.testCost(dearest));
 

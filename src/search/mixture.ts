@@ -53,7 +53,7 @@ export async function mix(pool: Pool, sources: Sources, count: number, limit: nu
     const [train, validation] = [own(pool.train), own(pool.validation)];
     specialists.set(route, leader.harness);
     if (train.length === 0 || validation.length === 0) continue;
-    const branch = new Pool(lab, `${pool.name}-${route}`, leader, train, validation);
+    const branch = new Pool(lab, `${pool.name}-${pool.rounds}-${route}`, leader, train, validation);
     await lab.upTo(lab.fairLimit(leader, limit, names.length - index), () => search(branch, sources));
     specialists.set(route, branch.leader.harness);
   }

@@ -26,6 +26,7 @@ import { withComponents } from "./edits.js";
 import { type Entrant, planTest, probes, runTest } from "./held-out.js";
 import { Lab } from "./lab.js";
 import { type MethodName, methods, type Proposers } from "./methods.js";
+import { Pool } from "./pool.js";
 import { exampleOf, fixedExamples, typicalRuns } from "./proposers/lessons.js";
 import { report, reportOf } from "./report.js";
 import type { Report } from "./report-types.js";
@@ -169,8 +170,14 @@ async function decide(design: Design, lab: Lab, teaching: Teaching, baselines: E
     dir,
   };
   const start = lab.add(design.harness, { parents: [], proposer: "", reason: "The unchanged harness." });
-  await lab.upTo(1, () => lab.play([start], cellsOf(splits.train.slice(0, probes)), "train"));
-  const findings = findingsOf(await choose(lab, start, splits, sources, design));
+  const pool = new Pool(lab, `seed${design.seed}`, start, splits.train, splits.validation);
+  // The searches under earlier budgets replay from the journal, at no cost, and this one goes on from them.
+  for (const { allowance } of [...earlier, plan]) {
+    Object.assign(lab, allowance, { cutShort: false });
+    await lab.upTo(1, () => lab.play([start], cellsOf(splits.train.slice(0, probes)), "train"));
+    await choose(pool, sources, design);
+  }
+  const findings = findingsOf(pool);
   const { name, lessons } = teaching;
   const choice: Choice = {
     type: "choice",
@@ -179,6 +186,7 @@ async function decide(design: Design, lab: Lab, teaching: Teaching, baselines: E
     arms: entrantsOf(design, baselines, findings.harness).map(armOf),
     instances: plan.instances.length,
     plan: plan.summary,
+    allowance: plan.allowance,
     proposers: proposers.map((proposer) => proposer.name),
     teacher: {
       name,
@@ -209,10 +217,12 @@ export async function optimize(options: OptimizeOptions): Promise<Report> {
     const baselines = baselinesOf(design, teaching);
     const choice = await decide(design, lab, teaching, baselines);
     const harness = parseHarness(choice.harness);
-    const episodes = await runTest(lab, entrantsOf(design, baselines, harness), {
-      instances: splits.test.slice(0, choice.instances),
+    const episodes = await runTest(
+      lab,
+      entrantsOf(design, baselines, harness),
+      splits.test.slice(0, choice.instances),
       trials,
-    });
+    );
     if (dir !== undefined) {
       // A folder that someone has edited since stays as it is.
       await saveHarness(harness, join(dir, harnessFolder(choicesIn(run.notes())))).catch((error) => {
@@ -220,14 +230,12 @@ export async function optimize(options: OptimizeOptions): Promise<Report> {
       });
       return await report(dir);
     }
-    const harnesses = Object.fromEntries([...lab.candidates].map(([id, candidate]) => [id, candidate.harness]));
     const trajectories = (wanted = episodes) => Promise.all(wanted.map((episode) => run.trajectory(episode)));
     return reportOf({
       kind: "optimize",
       settings,
       notes: run.notes(),
       episodes,
-      harnesses,
       spent: run.spent(),
       spentUsd: run.spentUsd(),
       trajectories,

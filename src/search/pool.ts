@@ -1,6 +1,6 @@
-import type { Harness } from "../agent/harness.js";
+import { genericHarness, type Harness } from "../agent/harness.js";
 import type { Instance } from "../agent/task.js";
-import { maxBy } from "../base/lists.js";
+import { maxBy, meanOfKnown } from "../base/lists.js";
 import { type Random, seeded } from "../base/random.js";
 import { cellText } from "../base/render.js";
 import { type Candidate, type Cell, cellsOf, scoreAt } from "./candidate.js";
@@ -18,7 +18,10 @@ export class Pool {
   /** Those that may be parents. */
   readonly members: Candidate[];
   readonly tried: Set<Candidate>;
-  readonly memory: Memory[] = [];
+  /** By candidate, or by proposal where that was refused. */
+  readonly memory = new Map<object, Memory>();
+  /** How often a proposer has been asked. */
+  rounds = 0;
   readonly random: Random;
   /** The validation cells that races are run on. */
   readonly cells: Cell[];
@@ -52,21 +55,39 @@ export class Pool {
   }
 
   promote(candidate: Candidate): void {
+    if (!candidate.kept && candidate.index > 0) candidate.spent = this.lab.run.used();
     candidate.kept = true;
     this.leader = candidate;
     if (!this.members.includes(candidate)) this.members.push(candidate);
   }
 
-  /** Writes a judged edit into the memory and the journal. */
-  remember(candidate: Candidate, rival: Candidate, verdict: string): void {
-    const { harness, reason, parents, id, proposer } = candidate;
+  /** Writes what an edit did into the memory, in place of what was known of it before. */
+  remember(candidate: Candidate, outcome: string): void {
+    const { harness, reason, parents } = candidate;
+    const edit = editText(parents[0]?.harness ?? genericHarness, harness);
+    if (!this.memory.has(candidate)) candidate.spent = this.lab.run.used();
+    candidate.effect = outcome;
+    this.memory.set(candidate, { harness, edit, reason, outcome, score: scoreAt(candidate, this.cells) });
+  }
+
+  /** Remembers and journals how a candidate did against its rival. */
+  judge(candidate: Candidate, rival: Candidate, verdict: string): void {
     const { differences } = compare(candidate, rival, this.cells);
-    const effect = differences.reduce((total, difference) => total + difference / differences.length, 0);
-    const outcome = `${verdict}: ${effect >= 0 ? "+" : ""}${cellText(effect, 2)} over ${differences.length} paired episodes`;
-    const edit = editText((parents[0] ?? rival).harness, harness);
-    candidate.spent = this.lab.run.used();
-    this.memory.push({ harness, edit, reason, outcome, score: scoreAt(candidate, this.cells) });
-    this.lab.run.note({ type: "candidate", search: this.name, harness: id, proposer, edit, reason, outcome });
+    const effect = meanOfKnown(differences) ?? 0;
+    this.remember(
+      candidate,
+      `${verdict}: ${effect >= 0 ? "+" : ""}${cellText(effect, 2)} over ${differences.length} paired episodes`,
+    );
+    const { edit, reason, outcome } = this.memory.get(candidate)!;
+    this.lab.run.note({
+      type: "candidate",
+      search: this.name,
+      harness: candidate.id,
+      proposer: candidate.proposer,
+      edit,
+      reason,
+      outcome,
+    });
   }
 
   /** The study's choice of parent: one that is best on an instance drawn at random. */

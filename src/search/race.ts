@@ -42,6 +42,7 @@ function inContention(
  */
 export async function race(pool: Pool, challengers: Candidate[]): Promise<void> {
   const { lab, leader } = pool;
+  lab.activity = `Racing ${challengers.length} against candidate ${leader.index}`;
   const order = orderOf(pool);
   let standing: Standing[] = challengers.map((candidate) => ({ candidate, differences: [], gain: 0, chance: 0.5 }));
   try {
@@ -69,6 +70,6 @@ export async function race(pool: Pool, challengers: Candidate[]): Promise<void> 
 
   function settle(winner: Candidate | undefined): void {
     if (winner) pool.promote(winner);
-    for (const challenger of challengers) pool.remember(challenger, leader, challenger === winner ? "kept" : "dropped");
+    for (const challenger of challengers) pool.judge(challenger, leader, challenger === winner ? "kept" : "dropped");
   }
 }

@@ -37,6 +37,8 @@ export interface CandidateRow {
   seconds: number | null;
   /** What the search had spent once this candidate was judged. */
   spent: Spend;
+  /** What it was measured to do, in words. */
+  effect: string | null;
   /** Against its first parent, as a unified diff. */
   diff: string;
 }

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { kindOf } from "../agent/components/index.js";
-import { genericHarness, type Harness, parseHarness } from "../agent/harness.js";
-import { diffHarness } from "../agent/harness-files.js";
+import { type Harness, parseHarness } from "../agent/harness.js";
 import { breakEven } from "../analysis/break-even.js";
 import { UserError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
@@ -58,7 +57,7 @@ function tradeOffs(candidates: CandidateRow[], { validationInstances }: Choice):
   };
 }
 
-export function reportOf(run: RecordedRun, dir?: string): Report {
+export function reportOf(run: Omit<RecordedRun, "harnesses">, dir?: string): Report {
   const choices = choicesIn(run.notes);
   const choice = choices.at(-1);
   const tested = choice ? heldOut(choice, run.episodes) : [];
@@ -82,11 +81,7 @@ export function reportOf(run: RecordedRun, dir?: string): Report {
     episodesOf("frontier"),
   ];
   const harness = parseHarness(choice.harness);
-  const harnessOf = (id: string | undefined): Harness => run.harnesses[id ?? ""] ?? genericHarness;
-  const candidates = choice.candidates.map((row) => ({
-    ...row,
-    diff: diffHarness(harnessOf(row.parents[0] ?? row.id), harnessOf(row.id)).patch,
-  }));
+  const { candidates } = choice;
   const { templates } = (run.settings.task as { settings: JsonObject }).settings;
   const replaced = frontier ?? choice.teacher.costUsd;
 

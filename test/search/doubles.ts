@@ -43,9 +43,10 @@ export function citing({ trajectories }: Brief) {
 export const saying = (text: string): Component => ({ kind: "instructions", name: text, text });
 
 /** Proposes to add the instructions that `texts` gives for each round. */
-export function adding(texts: (brief: Brief) => string[] | undefined): Proposer {
+export function adding(texts: (brief: Brief) => string[] | undefined, bold = true): Proposer {
   return {
     name: "scripted",
+    bold,
     async propose(brief) {
       const fresh = (texts(brief) ?? []).filter((text) => brief.parent.components.every(({ name }) => name !== text));
       const harness = { components: [...brief.parent.components, ...fresh.map(saying)] };

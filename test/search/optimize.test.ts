@@ -20,7 +20,7 @@ import { adding, copycat, guesser, quiz } from "./doubles.js";
 
 test("free diagnosis learns the decision that a pasted example leaves to chance", async () => {
   const dir = scratch();
-  const result = await optimize({ task: shopTask(), model: copycat(), dir });
+  const result = await optimize({ task: shopTask(), model: { ...copycat(), settings: { temperature: 0 } }, dir });
   expect(result).toMatchObject({ testInstances: 60, baselineScore: 0, testLooks: 1 });
   expect(result.exampleScore).toBeLessThan(0.8);
   expect(result.adaptedScore).toBeGreaterThan(0.9);
@@ -60,7 +60,7 @@ test("of a teacher's logs, only successes on training instances are used", async
   const task = shopTask();
   const logs = await Promise.all(task.instances.map((instance) => solveInstance(task, instance)));
   const teacher = logs.map((log) => ({ ...log, instance: undefined, usage: { costUsd: 0.5 } }));
-  const result = await optimize({ task, model: copycat(), teacher });
+  const result = await optimize({ task, model: copycat(), teacher, method: "few-shot" });
   expect(result.teacher).toBe("the logs given, on 20 training instances");
   expect(result.breakEven!.runs).toBe(1);
   const failed = logs.map((log) => ({ ...log, score: 0 }));
@@ -69,7 +69,7 @@ test("of a teacher's logs, only successes on training instances are used", async
 
 test.each([0.008, 0.015, 0.03])("a cap of $%d holds under concurrency, with the whole test inside it", async (usd) => {
   const model = guesser((system) => Math.min(0.9, system.length / 100));
-  const proposer = adding(({ memory }) => [`longer-and-dearer-${memory.length}`]);
+  const proposer = adding(({ memory }) => [`longer-and-dearer-${memory.length}`], usd > 0.01);
   let plan = "";
   const result = await optimize({
     task: quiz(),
@@ -95,13 +95,13 @@ test("a budget too small for a test is refused with the amount needed, and raisi
 test("running again pays nothing, and a raised budget goes on and counts its second look", async () => {
   const dir = scratch();
   const model = guesser(
-    (system) => 0.1 + 0.3 * Number(system.includes("step0")) + 0.55 * Number(system.includes("step8")),
+    (system) => 0.1 + 0.3 * Number(system.includes("step0")) + 0.55 * Number(system.includes("step4")),
   );
   const options = { task: quiz(), model, proposer: adding(({ memory }) => [`step${memory.length}`]), dir };
-  const first = await optimize({ ...options, budget: { calls: 200 } });
+  const first = await optimize({ ...options, budget: { calls: 170 } });
   const paid = model.requests.length;
   writeFileSync(join(first.harnessDir!, "step0.md"), "edited");
-  expect(JSON.stringify(await optimize({ ...options, budget: { calls: 200 } }))).toBe(JSON.stringify(first));
+  expect(JSON.stringify(await optimize({ ...options, budget: { calls: 170 } }))).toBe(JSON.stringify(first));
   expect(model.requests.length).toBe(paid);
 
   const second = await optimize({ ...options, budget: { calls: 1200 } });
@@ -180,6 +180,7 @@ test("a mixture solves two kinds of request that no one harness can", async () =
       }),
   } satisfies ReturnType<typeof adding>;
   expect((await optimize({ task, model, proposer })).adaptedScore).toBeLessThan(0.65);
+  console.log((await optimize({ task, model, proposer, mixture: 2 })).candidates);
   expect((await optimize({ task, model, proposer, mixture: 2 })).adaptedScore).toBe(1);
 });
 

@@ -64,7 +64,7 @@ test("the meta-agent reads a failure over HTTP, is refused for an invented citat
     "page.html",
   );
   const { stdout, stderr } = await cli(args, { cwd });
-  expect(stderr).toMatch(/^The budget buys a test on 30 of 30/);
+  expect(stderr).toMatch(/^The budget buys a test on 30 of 30.*\n$/);
   const result = JSON.parse(stdout);
   expect(result).toMatchObject({
     task: "double",

@@ -4,9 +4,9 @@ import { optimize } from "../../src/index.js";
 import { adding, guesser, quiz } from "./doubles.js";
 
 test("where no edit has any effect, at most 5% of 200 searches report a gain", { timeout: 120_000 }, async () => {
-  const proposer = adding(({ memory }) => [`idle${memory.length}`]);
   let [changed, gains] = [0, 0];
   for (let seed = 0; seed < 200; seed++) {
+    const proposer = adding(({ memory }) => [`idle${memory.length}`], seed % 2 === 0);
     const result = await optimize({
       task: quiz(50),
       model: guesser(() => 0.5, seed),
@@ -37,4 +37,21 @@ test("components that never act, or only cost tokens, are pruned", async () => {
   const result = await optimize({ task: quiz(), model, harness, proposer: adding(() => ["useful", "useless"]) });
   expect(result.harness.components.map(({ name }) => name)).toEqual(["useful"]);
   expect(result.arms[0]!.name).toBe("starting");
+});
+
+test("the screen puts together helpful edits that were proposed apart, and leaves out harmful ones", async () => {
+  const count = (system: string, word: string) => system.split(word).length - 1;
+  const model = guesser((system) => 1 / (1 + Math.exp(2 - 1.5 * (count(system, "helps") - count(system, "harms")))));
+  const texts = ["helps1", "harms1", "helps2", "harms2", "helps3", "harms3"];
+  const proposer = adding(({ memory }) => texts.slice(memory.length, memory.length + 1), false);
+  const result = await optimize({ task: quiz(), model, proposer, budget: { calls: 400 } });
+  expect(result.harness.components.map(({ name }) => name).sort()).toEqual(["helps1", "helps2", "helps3"]);
+  const ids = result.candidates.map(({ id }) => id);
+  expect(ids).toEqual(expect.arrayContaining(result.candidates.flatMap(({ parents }) => parents)));
+});
+
+test("two edits that help alone and fail together are not both chosen", async () => {
+  const model = guesser((system) => [0.2, 0.8, 0][system.match(/either/g)?.length ?? 0]!);
+  const proposer = adding(({ memory }) => (memory.length < 2 ? [`either${memory.length}`] : []), false);
+  expect((await optimize({ task: quiz(), model, proposer })).harness.components).toHaveLength(1);
 });

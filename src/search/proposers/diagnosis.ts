@@ -62,6 +62,7 @@ function groundsFor(
 export function diagnosis(): Proposer {
   return {
     name: "diagnosis",
+    bold: true,
     async propose(brief) {
       const context = failureContext(brief.successes, { contextWindow: brief.model.contextWindow });
       const failed = failuresIn(brief).map((trajectory) => ({ trajectory, findings: detect(trajectory, context) }));

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { runAgent } from "../../agent/deploy.js";
 import type { Component, Harness } from "../../agent/harness.js";
 import type { Tool } from "../../agent/task.js";
+import { messageOf } from "../../base/errors.js";
 import type { Json, JsonObject } from "../../base/json.js";
 import type { Model } from "../../models/contract.js";
 import type { Brief, Proposal, Proposer } from "../contract.js";
@@ -27,6 +28,14 @@ function tool<Shape extends z.ZodRawShape>(
 function deskFor(brief: Brief, files: Record<string, string>, accepted: Proposal[]): Tool[] {
   let draft: Harness = brief.parent;
   let refusals = 0;
+  function redraft(edit: () => Harness): void {
+    try {
+      draft = edit();
+    } catch (error) {
+      // As a UserError it would end the run, but this mistake is the meta-agent's to mend.
+      throw new Error(messageOf(error));
+    }
+  }
   return [
     tool(
       "read",
@@ -44,12 +53,12 @@ function deskFor(brief: Brief, files: Record<string, string>, accepted: Proposal
       "Add a component to your draft, or replace the one with its name. Give its text or code as a field.",
       { component: z.looseObject({ kind: z.string(), name: z.string() }) },
       ({ component }) => {
-        draft = withComponents(draft, [component as Component]);
+        redraft(() => withComponents(draft, [component as Component]));
         return "Set.";
       },
     ),
     tool("remove_component", "Remove a component from your draft.", { name: z.string() }, ({ name }) => {
-      draft = without(draft, [name]);
+      redraft(() => without(draft, [name]));
       return `The draft has: ${draft.components.map((component) => component.name).join(", ") || "nothing"}.`;
     }),
     tool(

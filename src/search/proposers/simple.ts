@@ -68,17 +68,15 @@ export function opro(writer: Model): Proposer {
         `Instructions that were added to its prompt, worst first:\n${history.join("\n") || "None yet."}`,
         "Write a different instruction that will score higher. Reply with the instruction alone.",
       ].join("\n\n");
-      const { text, cutOff } = await brief
-        .meter(writer)
-        .chat(
-          {
-            messages: [{ role: "user", content }],
-            maxOutputTokens: 1000,
-            temperature: 1,
-            seed: brief.random.integer(1, 1e9),
-          },
-          brief.signal,
-        );
+      const { text, cutOff } = await brief.meter(writer).chat(
+        {
+          messages: [{ role: "user", content }],
+          maxOutputTokens: 1000,
+          temperature: 1,
+          seed: brief.random.integer(1, 1e9),
+        },
+        brief.signal,
+      );
       return text.trim() && !cutOff
         ? proposal(brief, [{ kind: "instructions", name: "opro", text }], "A new instruction.")
         : [];

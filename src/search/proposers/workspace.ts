@@ -81,6 +81,7 @@ async function readBack(folder: string, brief: Brief): Promise<Proposal[] | stri
 export function workspace({ command, by = command ? "a command" : "a person", dir }: WorkspaceOptions = {}): Proposer {
   return {
     name: `workspace (${by}, whose own cost was not metered)`,
+    bold: true,
     propose: (brief) =>
       brief.once(async () => {
         const root = dir ?? (brief.dir && `${brief.dir.replace(/[\\/]+$/, "")}-workspace`);
