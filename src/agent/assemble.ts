@@ -5,7 +5,7 @@ import type { Behaviour, Outcome, Prompt, Scene, Turn, Verdict } from "./behavio
 import { activeComponents, kindOf } from "./components/index.js";
 import { genericHarness, type Harness } from "./harness.js";
 import { type Agent, loop } from "./loop.js";
-import type { Tool } from "./task.js";
+import { defaultOutputTokens, type Tool } from "./task.js";
 import { execute, Interruption, specOf } from "./toolbox.js";
 
 export interface Assignment {
@@ -42,7 +42,16 @@ function requestFor({ system, examples, history, tools, ...settings }: Prompt): 
 
 /** Puts a harness around a model and runs the loop, writing what happens into `record`. */
 export async function perform(assignment: Assignment, record: Trajectory): Promise<void> {
-  const { model, harness, instructions, input, signal, trial = 1, maxSteps = 30, maxOutputTokens = 4096 } = assignment;
+  const {
+    model,
+    harness,
+    instructions,
+    input,
+    signal,
+    trial = 1,
+    maxSteps = 30,
+    maxOutputTokens = defaultOutputTokens,
+  } = assignment;
   const calls: Outcome[] = [];
   let inner: ToolCall[] = [];
   let turns = 0;

@@ -3,6 +3,8 @@ import type { ToolSpec } from "../base/terms.js";
 import type { Model } from "../models/contract.js";
 import type { SplitName } from "../trajectory/record.js";
 
+export const defaultOutputTokens = 4096;
+
 export interface Instance<Data = unknown> {
   /** Unique within the task. */
   id: string;

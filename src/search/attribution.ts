@@ -53,7 +53,7 @@ function paysNothing(pool: Pool, lesser: Candidate): boolean {
   const { differences, chance } = compare(lesser, pool.leader, pool.cells);
   const enough = differences.length >= pool.firstTrials.length;
   const tied = differences.every((difference) => difference === 0) && priceTag(lesser) <= priceTag(pool.leader);
-  return enough && (tied || chance >= harmfulChance) && pool.lab.shareUsed(lesser) <= 1;
+  return enough && (tied || chance >= harmfulChance) && pool.lab.canTest(lesser);
 }
 
 /** Runs smaller harnesses beside the leader, a few cells at a time, until each one's loss is plain. */

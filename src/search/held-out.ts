@@ -1,7 +1,9 @@
 import { type Harness, harnessId } from "../agent/harness.js";
-import type { Instance } from "../agent/task.js";
+import { defaultOutputTokens, type Instance } from "../agent/task.js";
 import { UserError } from "../base/errors.js";
+import { maxBy } from "../base/lists.js";
 import type { Model } from "../models/contract.js";
+import { chargeFor, quoteFor } from "../runs/budget.js";
 import { BudgetSpent, type Episode, type Job, type Spend } from "../runs/contract.js";
 import { capsLess, combine, shareOf, spendLike, spendText } from "./allowance.js";
 import { cellsOf } from "./candidate.js";
@@ -48,7 +50,7 @@ export async function planTest(
   splits: Record<"train" | "test", Instance[]>,
   trials: number,
 ): Promise<TestPlan> {
-  const { run, model } = lab;
+  const { run, task, model } = lab;
   lab.activity = "Pricing the test";
   const costs: Spend[] = [];
   for (const entrant of baselines) {
@@ -72,11 +74,20 @@ export async function planTest(
   const paid = [...baselines, ...earlier.map((harness) => ({ name: "adapted" as const, model, harness }))].flatMap(
     recorded,
   );
+  // The test's last call is made only if it would fit at its highest cost.
+  const quotes = baselines.map(({ model: own }, index) =>
+    quoteFor(own, 4 * costs[index]!.tokens, task.maxOutputTokens ?? defaultOutputTokens),
+  );
+  const lastCall = maxBy(
+    quotes.map((quote) => chargeFor(quote, { usage: {}, seconds: 0 })),
+    ({ usd }) => usd,
+  )!;
   const testEpisodes = instances.length * trials;
   const allowance = {
     caps: capsLess(run.budget, combine([spendLike(paid), paid.length])),
     testEpisodes,
     baselineTest: combine(
+      [lastCall, 1],
       ...baselines.map((entrant, index): [Spend, number] => [costs[index]!, testEpisodes - recorded(entrant).length]),
     ),
   };

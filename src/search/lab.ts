@@ -30,6 +30,8 @@ export class Lab implements Allowance {
   limit = 1;
   /** The budget stopped some part of the search. */
   cutShort = false;
+  /** The latest leader, whose test must stay affordable whatever else is run. */
+  leader?: Candidate;
   activity = "";
   /** Stays in sight beside the progress bar. */
   remark = "";
@@ -88,6 +90,10 @@ export class Lab implements Allowance {
     );
   }
 
+  canTest(winner: Candidate): boolean {
+    return shareOf(combine([this.run.used(), 1], [this.testCost(winner), 1.1 / testMargin]), this.caps) <= 1;
+  }
+
   /** The limit that gives the next of `parts` searches its even part of what is left up to `limit`. */
   fairLimit(winner: Candidate, limit: number, parts: number): number {
     const used = shareOf(this.run.used(), capsLess(this.caps, this.testCost(winner)));
@@ -113,7 +119,12 @@ export class Lab implements Allowance {
   async playEach(pairs: { candidate: Candidate; cell: Cell }[], split: SplitName): Promise<void> {
     const wanted = pairs.filter(({ candidate, cell }) => !candidate.episodes.has(cell.key));
     if (wanted.length === 0) return;
-    const costs = new Map(unique(pairs.map(({ candidate }) => candidate)).map((one) => [one, this.episodeCost(one)]));
+    const costs = new Map(
+      unique([...pairs.map(({ candidate }) => candidate), this.leader ?? pairs[0]!.candidate]).map((one) => [
+        one,
+        this.episodeCost(one),
+      ]),
+    );
     const dearest = maxBy(costs.keys(), (candidate) => shareOf(costs.get(candidate)!, this.caps))!;
     const cost = combine(...wanted.map(({ candidate }): [Spend, number] => [costs.get(candidate)!, 1]));
     if (this.shareUsed(dearest, cost) > 1) throw new BudgetSpent("The search has used its share of the budget.");

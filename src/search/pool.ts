@@ -58,6 +58,7 @@ export class Pool {
     if (!candidate.kept && candidate.index > 0) candidate.spent = this.lab.run.used();
     candidate.kept = true;
     this.leader = candidate;
+    this.lab.leader = candidate;
     if (!this.members.includes(candidate)) this.members.push(candidate);
   }
 

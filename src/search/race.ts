@@ -26,7 +26,7 @@ function inContention(
   { leader, lab, cells }: Pool,
   ahead: Cell[],
 ): boolean {
-  if (lab.shareUsed(candidate) > 1) return false;
+  if (!lab.canTest(candidate)) return false;
   // The most that the cells still ahead could add.
   const reach = sum(differences) + sum(ahead.map(({ key }) => 1 - (leader.episodes.get(key)?.score ?? 0)));
   const cheaper = priceTag(candidate) <= clearlyCheaper * priceTag(leader) && (scoreAt(candidate, cells) ?? 0) > 0;

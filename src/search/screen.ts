@@ -24,12 +24,15 @@ const atOnce = 8;
 export class Screen {
   private readonly beliefs = new Beliefs<Edit | string>();
   private readonly blends: Blends;
+  /** A candidate may also have run on another route's instances, which say nothing about this one. */
+  private readonly instances: Set<string>;
   private readonly counted = new Set<Episode>();
   private readonly plays = new Map<string, number>();
   /** The training failures that each edit was written against, and which so cannot vouch for it. */
   private readonly shown = new Map<Edit, Set<string>>();
 
   constructor(private readonly pool: Pool) {
+    this.instances = new Set([...pool.train, ...pool.validation].map(({ id }) => id));
     this.blends = new Blends(pool);
     this.beliefs.add("level", priors.level);
   }
@@ -62,7 +65,7 @@ export class Screen {
   winner(): Candidate {
     this.learn();
     const proven = [...this.blends.held].flatMap(([candidate, edits]) =>
-      edits.length === 0 || candidate.episodes.size > 0 ? [candidate] : [],
+      edits.length === 0 || (candidate.episodes.size > 0 && this.pool.lab.canTest(candidate)) ? [candidate] : [],
     );
     return this.blends.bestKnown((edit) => this.beliefs.about(edit).mean, proven);
   }
@@ -131,7 +134,7 @@ export class Screen {
   private learn(): void {
     for (const [candidate, edits] of this.blends.held) {
       for (const episode of candidate.episodes.values()) {
-        if (this.counted.has(episode)) continue;
+        if (this.counted.has(episode) || !this.instances.has(episode.instance)) continue;
         this.counted.add(episode);
         if (episode.score === undefined || edits.some((edit) => this.shown.get(edit)!.has(episode.instance))) continue;
         this.beliefs.observe(["level", this.instanceEffect(episode.instance), ...edits], episode.score);

@@ -4,7 +4,7 @@ import { type Scripted, scriptedModel } from "../support/scripted-model.js";
 
 /** A shopper that does nothing without an example, and with one copies the calls but always buys. */
 export function copycatScript({ messages, allowedTools }: ChatRequest): Scripted {
-  const start = messages.findLastIndex(({ role }) => role === "user");
+  const start = messages.findLastIndex(({ role, content }) => role === "user" && content.startsWith("Get"));
   if (start < 2 && !allowedTools) return "I cannot shop.";
   const item = /item-\d+/.exec(messages[start]!.content)?.[0];
   const steps: Scripted[] = [["price", { item }], ["wallet"], ["settle", { item, choice: "buy" }]];

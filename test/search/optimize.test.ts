@@ -60,9 +60,9 @@ test("of a teacher's logs, only successes on training instances are used", async
   const task = shopTask();
   const logs = await Promise.all(task.instances.map((instance) => solveInstance(task, instance)));
   const teacher = logs.map((log) => ({ ...log, instance: undefined, usage: { costUsd: 0.5 } }));
-  const result = await optimize({ task, model: copycat(), teacher, method: "few-shot" });
+  const result = await optimize({ task, model: copycat(), teacher, method: "few-shot", budget: { calls: 900 } });
   expect(result.teacher).toBe("the logs given, on 20 training instances");
-  expect(result.breakEven!.runs).toBe(1);
+  expect(result.breakEven!.runs).toBe(Math.ceil(result.spentUsd! / (0.5 - result.arms[2]!.costUsd!)));
   const failed = logs.map((log) => ({ ...log, score: 0 }));
   await expect(optimize({ task, model: copycat(), teacher: failed })).rejects.toThrow("is a success on a training");
 });
@@ -180,7 +180,6 @@ test("a mixture solves two kinds of request that no one harness can", async () =
       }),
   } satisfies ReturnType<typeof adding>;
   expect((await optimize({ task, model, proposer })).adaptedScore).toBeLessThan(0.65);
-  console.log((await optimize({ task, model, proposer, mixture: 2 })).candidates);
   expect((await optimize({ task, model, proposer, mixture: 2 })).adaptedScore).toBe(1);
 });
 

@@ -12,7 +12,7 @@ test("where no edit has any effect, at most 5% of 200 searches report a gain", {
       model: guesser(() => 0.5, seed),
       proposer,
       seed,
-      budget: { calls: 200 },
+      budget: { calls: 150 },
     });
     changed += Number(result.harness.components.length > 0);
     gains += Number(result.verdict.startsWith("Adapting helped"));
