@@ -4,7 +4,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { quantile } from "simple-statistics";
@@ -121,3 +121,4 @@ for (const count of process.argv.length > 2 ? process.argv.slice(2).map(Number) 
   await measure(browser, dir).finally(() => rmSync(dir, { recursive: true }));
 }
 await browser.close();
+console.log(`Load average ${loadavg()[0]!.toFixed(1)} on ${availableParallelism()} cores`);

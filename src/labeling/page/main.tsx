@@ -4,7 +4,7 @@ import { Button } from "./button.js";
 import { saveProblem, unsaved } from "./client.js";
 import { Dialog } from "./dialogs.js";
 import { onKey } from "./keys.js";
-import { act, showResults, start } from "./navigation.js";
+import { act, forgetAhead, showResults, start } from "./navigation.js";
 import { Overview } from "./overview.js";
 import { Panel } from "./panel.js";
 import { Queue } from "./queue.js";
@@ -75,6 +75,7 @@ function App(): JSX.Element {
 }
 
 addEventListener("keydown", onKey);
+addEventListener("focus", forgetAhead);
 addEventListener("beforeunload", (event) => {
   if (unsaved.value || draft.value) event.preventDefault();
 });

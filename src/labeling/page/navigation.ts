@@ -1,5 +1,5 @@
 import { batch } from "@preact/signals";
-import type { QueueQuery } from "../protocol.js";
+import type { ItemView, QueueQuery } from "../protocol.js";
 import { allSaved, ask, readable } from "./client.js";
 import * as state from "./state.js";
 
@@ -17,11 +17,25 @@ export function act(action: () => unknown): void {
   });
 }
 
+async function fetchItem(key: string, settling: boolean): Promise<ItemView> {
+  await readable(key);
+  return ask("item", { key, settling, search: state.query.value.search });
+}
+
+/** The next item, fetched while this one is being read. */
+let ahead: { key: string; settling: boolean; item: Promise<ItemView | undefined> } | undefined;
+
+/** For when it may have changed: by a new query or codebook, or in another tab. */
+export function forgetAhead(): void {
+  ahead = undefined;
+}
+
 export async function open(key: string, settling: boolean = state.query.value.status === "disputed"): Promise<void> {
   state.moving.value = true;
   try {
     await readable(key);
-    const item = await ask("item", { key, settling, search: state.query.value.search });
+    const fetched = ahead?.key === key && ahead.settling === settling ? await ahead.item : undefined;
+    const item = fetched ?? (await fetchItem(key, settling));
     batch(() => {
       state.item.value = item;
       state.steps.value = item.steps;
@@ -31,6 +45,8 @@ export async function open(key: string, settling: boolean = state.query.value.st
       state.opinion.value = item.own;
       state.settling.value = settling;
     });
+    const next = state.rows.value?.[state.position.value + 1]?.key;
+    ahead = next ? { key: next, settling, item: fetchItem(next, settling).catch(() => undefined) } : undefined;
   } finally {
     state.moving.value = false;
   }
@@ -39,6 +55,7 @@ export async function open(key: string, settling: boolean = state.query.value.st
 /** Opens the queue at its first item that lacks a label. */
 export async function filter(change: Partial<QueueQuery>): Promise<void> {
   state.query.value = { ...state.query.value, ...change };
+  forgetAhead();
   await allSaved();
   const rows = await ask("queue", state.query.value);
   state.rows.value = rows;
