@@ -1,9 +1,9 @@
-import { groupBy, meanOfKnown } from "../base/lists.js";
+import { meanOfKnown } from "../base/lists.js";
 import { cellText } from "../base/render.js";
 import { type Block, present } from "../base/view.js";
 import { instanceKeyOf } from "../stats/instances.js";
 import type { Trajectory } from "../trajectory/record.js";
-import { checkGroupKeys, checkLoaded, type GroupBy, type GroupKey, groupKeyOf } from "./fields.js";
+import { checkLoaded, type GroupBy, type GroupKey, groupKeyOf, keyedGroups } from "./fields.js";
 import { defaultStep, hasWholeSequence, type Sequence, type StepRule, stepSequence } from "./sequence.js";
 import { type SamplingOptions, type Spread, spreadOf } from "./spread.js";
 
@@ -106,9 +106,8 @@ function measure(outlines: Outline[], leftOut: number, options: DiversityOptions
     result.alternative = { step: other, diversity: describe(outlines, other).diversity };
   }
   if (options.by) {
-    checkGroupKeys(outlines.map(({ group }) => group));
-    const groups = [...groupBy(outlines, ({ group }) => JSON.stringify(group)).values()];
-    result.groups = groups.map((members) => ({ group: members[0]!.group, ...describe(members, step) }));
+    const groups = keyedGroups(outlines, ({ group }) => group);
+    result.groups = groups.map(([group, members]) => ({ group, ...describe(members, step) }));
   }
   const note = noteOn(result);
   return present(Object.assign(result, note && { note }), () => view(result));

@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { canonical, isObject } from "../base/json.js";
-import { groupBy, unique } from "../base/lists.js";
+import { groupBy, maxBy, unique } from "../base/lists.js";
 import type { Cell } from "../base/view.js";
 
 /** A field's name, several of them, or a function. A name may be a path such as `source.format`, or a key of `meta`. */
@@ -33,7 +33,22 @@ export function checkGroupKeys(keys: GroupKey[]): void {
 
 /** Those of the fields in which the items differ. */
 export function varyingFields(items: readonly { meta?: object }[], fields: string[]): string[] {
-  return fields.filter((field) => unique(items.map((item) => groupKeyOf(item, field)[field])).length > 1);
+  return fields.filter((field) => unique(items.map((item) => folded(groupKeyOf(item, field)[field]))).length > 1);
+}
+
+/** Spellings of one name, such as "GPT-4o" and "gpt-4o", fold to the same text. */
+function folded(value: Cell): Cell {
+  return typeof value === "string" ? value.normalize("NFKC").trim().toLowerCase().replace(/\.$/, "") : value;
+}
+
+/** The items that share a key, each group under its most common spelling. */
+export function keyedGroups<Item>(items: readonly Item[], keyOf: (item: Item) => GroupKey): [GroupKey, Item[]][] {
+  const keyed = items.map((item) => ({ item, key: keyOf(item) }));
+  checkGroupKeys(keyed.map(({ key }) => key));
+  return [...groupBy(keyed, ({ key }) => JSON.stringify(Object.values(key).map(folded))).values()].map((members) => {
+    const spellings = groupBy(members, ({ key }) => JSON.stringify(key));
+    return [maxBy(spellings.values(), ({ length }) => length)![0]!.key, members.map(({ item }) => item)];
+  });
 }
 
 /** The items by the values of their fields, under names such as "gpt-4o / generic". */
@@ -41,14 +56,15 @@ export function namedGroups<Item extends { meta?: object }>(
   items: readonly Item[],
   by: GroupBy<Item>,
 ): Map<string, Item[]> {
-  const keyed = items.map((item) => ({ item, key: groupKeyOf(item, by) }));
-  checkGroupKeys(keyed.map(({ key }) => key));
   const nameOf = (key: GroupKey): string =>
     Object.values(key)
       .map((value) => value ?? "unknown")
       .join(" / ") || "all";
-  const groups = groupBy(keyed, ({ key }) => nameOf(key));
-  return new Map([...groups].map(([name, members]) => [name, members.map(({ item }) => item)]));
+  const groups = groupBy(
+    keyedGroups(items, (item) => groupKeyOf(item, by)),
+    ([key]) => nameOf(key),
+  );
+  return new Map([...groups].map(([name, alike]) => [name, alike.flatMap(([, members]) => members)]));
 }
 
 /** A path or a promise in place of trajectories is an easy slip in a notebook. */

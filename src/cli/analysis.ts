@@ -133,8 +133,11 @@ function addPlanningCommands(command: (name: string) => Command): void {
     .argument("<y>", "another column's name")
     .action(async (table: string, x: string, y: string, options: Common) => {
       const { spearman } = await import("../stats/spearman.js");
-      const { numberIn, readTable } = await import("../trajectory/table.js");
+      const { numberIn, placeOf, readTable } = await import("../trajectory/table.js");
+      const { isTotal } = await import("../trajectory/formats/rows.js");
       const rows = await readTable(table, { required: [x, y] });
+      while (rows.length > 1 && isTotal(rows.at(-1)!))
+        console.error(`Skipped ${placeOf(rows.pop()!)}, a row of totals.`);
       const column = (name: string): (number | undefined)[] => rows.map((row) => numberIn(row, name));
       print(spearman(column(x), column(y)), options);
     });

@@ -81,6 +81,12 @@ describe("compare", () => {
     expect(compare({ a: arm("a", 5, unnamed), b: arm("b", 9, unnamed) })).toMatchObject({ gains: [], unpaired: ["b"] });
   });
 
+  test("a name in another letter case is the same arm", () => {
+    const runs = [...arm("big", 27), ...arm("small", 12)];
+    for (const model of ["BIG", "big.", "ｂｉｇ "])
+      expect(compare(runs.with(0, { ...runs[0], model }))).toEqual(compare(runs));
+  });
+
   test("names the arms when the baseline is not one", () => {
     expect(() => compare(arm("big", 5), { baseline: "bog" })).toThrow("Choose from");
   });

@@ -73,7 +73,7 @@ test("the commands give the library's answers", async () => {
   const lines = rows.map(({ tools, score, ...rest }) =>
     JSON.stringify({ ...rest, reward: score, tools: tools.split(" ") }),
   );
-  const cwd = scratch({ "logs.jsonl": lines.join("\n"), "table.csv": "X;Y\n1;3\n2;2\n3;1\n" });
+  const cwd = scratch({ "logs.jsonl": lines.join("\n"), "table.csv": "Task;X;Y\na;1;3\nb;2;2\nc;3;1\nTotal;6;6\n" });
   const json = async (line) => JSON.parse((await cli([...line.split(" "), "--json"], { cwd })).stdout);
   expect(await json("diversity logs.jsonl --by model")).toEqual(diversity(logs, { by: "model" }));
   expect((await json("compare logs.jsonl")).gains).toEqual(compare(logs).gains);
