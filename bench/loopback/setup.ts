@@ -41,8 +41,10 @@ export async function startModel(delayMs: number): Promise<string> {
   return `http://127.0.0.1:${port}/v1`;
 }
 
+const scratch = mkdtempSync(join(tmpdir(), "harness-lab-bench-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+process.on("SIGTERM", () => process.exit(1));
+
 export function temporaryFolder(): string {
-  const dir = mkdtempSync(join(tmpdir(), "harness-lab-bench-"));
-  process.on("exit", () => rmSync(dir, { recursive: true, force: true }));
-  return dir;
+  return mkdtempSync(join(scratch, "run-"));
 }

@@ -18,9 +18,13 @@ export function resultText(result: Json | undefined): string {
   return typeof result === "string" ? result : (JSON.stringify(result) ?? "Done.");
 }
 
-function argumentFault(tool: Tool, args: JsonObject): string | undefined {
+const validators = new WeakMap<object, Validator>();
+
+function argumentFault({ parameters }: Tool, args: JsonObject): string | undefined {
   // The validator writes its own marks into a schema.
-  const { errors } = new Validator(structuredClone(tool.parameters) as Schema, "2020-12").validate(args);
+  if (!validators.has(parameters))
+    validators.set(parameters, new Validator(structuredClone(parameters) as Schema, "2020-12"));
+  const { errors } = validators.get(parameters)!.validate(args);
   // The last error is the most specific.
   const error = errors.at(-1);
   return error && `${error.instanceLocation.slice(2)} ${error.error}`.trim();

@@ -28,14 +28,15 @@ export interface Transport {
 const sharedHeaders = /^(accept|authorization|content-type|user-agent)$/;
 
 /** Stands in for Node's `fetch`, which gives up on a slow server after 300 s and takes several times as long a call. */
-function plainFetch(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+function plainFetch(url: string | URL | Request, init: RequestInit & { stop?: AbortSignal } = {}): Promise<Response> {
+  init.stop?.throwIfAborted();
   const address = String(url);
   const headers = Object.fromEntries(
     [...(init.headers as Headers)].filter(([name]) => sharedHeaders.test(name) || address.startsWith(openAiUrl)),
   );
   return new Promise((resolve, reject) => {
     const send = address.startsWith("https:") ? httpsRequest : httpRequest;
-    const outgoing = send(address, { method: init.method, headers, signal: init.signal ?? undefined }, (incoming) => {
+    const outgoing = send(address, { method: init.method, headers }, (incoming) => {
       let text = "";
       incoming.setEncoding("utf8").on("error", reject);
       incoming.on("data", (chunk: string) => {
@@ -49,6 +50,9 @@ function plainFetch(url: string | URL | Request, init: RequestInit = {}): Promis
         resolve({ url: address, status, ok: status < 300, headers, text: async () => text } as Response);
       });
     });
+    const cancel = (): void => void outgoing.destroy(new DOMException("The call was cut off.", "AbortError"));
+    for (const signal of [init.signal, init.stop]) signal?.addEventListener("abort", cancel);
+    outgoing.on("close", () => init.stop?.removeEventListener("abort", cancel));
     outgoing.on("error", reject).end(init.body);
   });
 }
@@ -113,8 +117,8 @@ export function transportTo(baseUrl: string, apiKey: string | undefined, timeout
     async complete(body, signal) {
       const started = performance.now();
       try {
-        // A signal of its own, since the client leaves its listener on the one that it is given.
-        const options = { body, signal: signal && AbortSignal.any([signal]) };
+        // The signal goes past the client, which never removes its listener and so would keep every request in memory.
+        const options = { body, fetchOptions: { stop: signal } as object };
         const response = await client.post("/chat/completions", options).asResponse();
         const text = await response.text();
         const completion = tryJson(text) ?? text;
