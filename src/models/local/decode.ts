@@ -1,5 +1,6 @@
 import type { ControlledEvaluateInputItem, LlamaContextSequence, Token } from "node-llama-cpp";
 import type { Random } from "../../base/random.js";
+import { draft } from "./draft.js";
 import type { Grammar } from "./grammar.js";
 import { sharedLength } from "./prefix-cache.js";
 
@@ -8,7 +9,10 @@ export interface Decoding {
   maxTokens: number;
   temperature: number;
   random: Random;
-  signal?: AbortSignal;
+  /** Replies to like requests. They change how soon the reply comes, and never what it is. */
+  earlier: Token[][];
+  /** Called before each evaluation. It throws to stop the work. */
+  beforeBatch(): void;
 }
 
 /** Tokens and their probabilities, likeliest first. */
@@ -16,7 +20,7 @@ type Odds = Map<Token, number>;
 
 export const batchSize = 256;
 const shortlist = 40;
-const longestGuess = 8;
+const shortestRut = 128;
 
 /** Brings the sequence to `tokens`, and gives the `top` likeliest successors of each of the last `count`. */
 async function predict(
@@ -24,17 +28,17 @@ async function predict(
   tokens: Token[],
   count: number,
   top: number,
-  signal?: AbortSignal,
+  beforeBatch: () => void,
 ): Promise<Odds[]> {
   // llama.cpp rounds a lone token differently from a batch. Without lone tokens, what was cached changes no reply.
   const smallest = sequence.needsCheckpoints ? 1 : 2;
   let done = Math.min(sharedLength(sequence.contextTokens, tokens), tokens.length - Math.max(count, smallest));
   await sequence.eraseContextTokenRanges([{ start: done, end: sequence.nextTokenIndex }]);
   for (; tokens.length - done > batchSize; done += batchSize / 2) {
-    signal?.throwIfAborted();
+    beforeBatch();
     await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(done, done + batchSize / 2));
   }
-  signal?.throwIfAborted();
+  beforeBatch();
   const generateNext = { probabilities: true, options: { temperature: 1, topK: top, topP: 1 } };
   const batch = tokens
     .slice(done)
@@ -45,15 +49,14 @@ async function predict(
   return (await sequence.controlledEvaluate(batch)).slice(-count).map((result) => result!.next.probabilities!);
 }
 
-/** Small models mostly copy. So guess that what followed the longest earlier match of the last tokens follows again. */
-function guess(tokens: Token[]): Token[] {
-  let best = { length: 0, end: 0 };
-  for (let end = tokens.length - 1; end > 0 && best.length < 32; end--) {
-    let length = 0;
-    while (length < 32 && tokens[end - 1 - length] === tokens[tokens.length - 1 - length]) length++;
-    if (length > best.length) best = { length, end };
+/** Whether a reply ends in one passage said four times over, at some length. Greedy decoding stays in such a rut. */
+function inRut(reply: Token[]): boolean {
+  for (let period = 1; period <= reply.length / 4; period++) {
+    let span = period;
+    while (span < reply.length && reply.at(-1 - span) === reply.at(-1 - span + period)) span++;
+    if (span >= Math.max(shortestRut, 4 * period)) return true;
   }
-  return tokens.slice(best.end, best.end + Math.min(best.length, longestGuess));
+  return false;
 }
 
 function choose(odds: Odds, fits: (token: Token) => boolean, { temperature, random }: Decoding): Token | undefined {
@@ -87,9 +90,9 @@ export async function decode(
   sequence: LlamaContextSequence,
   prompt: Token[],
   decoding: Decoding,
-): Promise<{ text: string; tokens: number; cutOff: boolean }> {
+): Promise<{ text: string; tokens: Token[]; cutOff: boolean }> {
   const { model } = sequence;
-  const { grammar, maxTokens, signal } = decoding;
+  const { grammar, maxTokens, earlier, beforeBatch } = decoding;
   const reply: Token[] = [];
   const textOf = (tokens: Token[]): string => model.detokenize(tokens, true);
   const tokensOf = (text: string): Token[] => model.tokenize(text, false, "trimLeadingSpace");
@@ -102,7 +105,8 @@ export async function decode(
   while (reply.length < maxTokens) {
     const text = textOf(reply);
     const { complete, next } = grammar(text);
-    if (complete && !next.length) return { text, tokens: reply.length, cutOff: false };
+    if (complete && !next.length) return { text, tokens: reply, cutOff: false };
+    if (!decoding.temperature && inRut(reply)) break;
     const forced = complete ? "" : forcedText(next);
     // The last forced token is left to the model, which may join it with what follows.
     const given = tokensOf(forced).slice(0, forced && grammar(text + forced).complete ? undefined : -1);
@@ -113,15 +117,15 @@ export async function decode(
     }
     if (!ahead.length) {
       const known = [...prompt, ...reply];
-      const guessed = sequence.needsCheckpoints ? [] : guess(known).slice(0, maxTokens - reply.length - 1);
-      const odds = await predict(sequence, [...known, ...guessed], guessed.length + 1, shortlist, signal);
+      const guessed = sequence.needsCheckpoints ? [] : draft(known, earlier).slice(0, maxTokens - reply.length);
+      const odds = await predict(sequence, [...known, ...guessed], guessed.length + 1, shortlist, beforeBatch);
       ahead = odds.map((odds, at) => ({ odds, after: guessed[at] }));
     }
     const { odds, after } = ahead.shift()!;
     const token =
       choose(odds, fits, decoding) ??
-      choose((await predict(sequence, [...prompt, ...reply], 1, 0, signal))[0]!, fits, decoding);
-    if (token !== undefined && model.isEogToken(token)) return { text, tokens: reply.length + 1, cutOff: false };
+      choose((await predict(sequence, [...prompt, ...reply], 1, 0, beforeBatch))[0]!, fits, decoding);
+    if (token !== undefined && model.isEogToken(token)) return { text, tokens: [...reply, token], cutOff: false };
     // No single token spells some characters of a fixed choice.
     const chosen = token === undefined ? tokensOf(next.find(Boolean) ?? "") : [token];
     if (!chosen.length) break;
@@ -130,5 +134,5 @@ export async function decode(
   }
   const text = textOf(reply.slice(0, maxTokens));
   const { complete, next } = grammar(text);
-  return { text, tokens: Math.min(reply.length, maxTokens), cutOff: !complete || next.length > 0 };
+  return { text, tokens: reply.slice(0, maxTokens), cutOff: !complete || next.length > 0 };
 }

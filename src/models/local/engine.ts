@@ -1,5 +1,5 @@
-import { availableParallelism, totalmem } from "node:os";
-import type { ChatHistoryItem, Llama, LlamaContextSequence } from "node-llama-cpp";
+import { totalmem } from "node:os";
+import type { ChatHistoryItem, Llama, LlamaContextSequence, Token } from "node-llama-cpp";
 import pLimit from "p-limit";
 import { loadOptional, messageOf, UserError } from "../../base/errors.js";
 import { contentHash } from "../../base/json.js";
@@ -10,6 +10,7 @@ import { callTag, withToolsInText } from "../text-tools.js";
 import { batchSize, decode } from "./decode.js";
 import { replyGrammar } from "./grammar.js";
 import { prefixCache, sharedLength } from "./prefix-cache.js";
+import { freeCores, mostThreads } from "./threads.js";
 import { type Checkpoint, cacheFolder, convertedWeights, downloading } from "./weights.js";
 
 /** Where a model's weights are: safetensors to convert, a GGUF on the hub, or a GGUF on disk. */
@@ -18,16 +19,16 @@ export type Weights = Checkpoint | { uri: string } | { file: string };
 export type Engine = (request: ChatRequest, contextWindow: number, signal?: AbortSignal) => Promise<Reply>;
 
 const mostSequences = 6;
+const rememberedReplies = 300;
 
 /** Each reply takes all the threads, so all embedded models share one queue. */
 const inTurn = pLimit(1);
 let runtime: Promise<Llama> | undefined;
 
-function threads(): number {
-  const wanted = process.env.HARNESS_LAB_THREADS;
-  if (wanted && !/^[1-9]\d*$/.test(wanted))
-    throw new UserError("Set HARNESS_LAB_THREADS to a whole number, 1 or more.");
-  return Math.min(Number(wanted || Infinity), availableParallelism());
+/** What tells most about the next reply: the last call, and what may be called now. */
+function topicOf({ messages, tools, allowedTools }: ChatRequest): string {
+  const last = messages.findLast((message) => message.role === "assistant");
+  return contentHash([last?.calls?.[0]?.name ?? "", allowedTools ?? tools?.map(({ name }) => name) ?? []]);
 }
 
 function historyOf({ messages, tools }: ChatRequest): ChatHistoryItem[] {
@@ -50,7 +51,7 @@ function partsOf(output: string, request: ChatRequest): Pick<Reply, "text" | "ca
 /** Fetches the weights if need be, and loads them with room for `contextSize` tokens. */
 export async function loadEngine(weights: Weights, contextSize: number): Promise<Engine> {
   const library = await loadOptional(() => import("node-llama-cpp"), "The embedded model", "node-llama-cpp@3.21.1");
-  const maxThreads = threads();
+  const maxThreads = mostThreads();
   const modelPath =
     "file" in weights
       ? weights.file
@@ -64,6 +65,7 @@ export async function loadEngine(weights: Weights, contextSize: number): Promise
               onProgress: ({ downloadedSize, totalSize }) => report(downloadedSize, totalSize),
             }),
           );
+  const threadsNow = freeCores(maxThreads);
   runtime ??= library.getLlama({ maxThreads, build: "never", logLevel: library.LlamaLogLevel.disabled });
   const llama = await runtime;
   const model = await llama.loadModel({ modelPath }).catch((cause) => {
@@ -81,6 +83,7 @@ export async function loadEngine(weights: Weights, contextSize: number): Promise
     return context.getSequence();
   };
   const sequenceFor = prefixCache(createSequence, Math.min(mostSequences, Math.floor(room)));
+  const remembered: { topic: string; tokens: Token[] }[] = [];
 
   async function reply(request: ChatRequest, contextWindow: number, signal?: AbortSignal): Promise<Reply> {
     signal?.throwIfAborted();
@@ -95,17 +98,26 @@ export async function loadEngine(weights: Weights, contextSize: number): Promise
     const sequence = await sequenceFor(prompt);
     const started = performance.now();
     const cachedInputTokens = sharedLength(sequence.contextTokens, prompt);
+    const topic = topicOf(request);
+    const like = remembered.filter((other) => other.topic === topic).slice(-4);
     const { text, tokens, cutOff } = await decode(sequence, prompt, {
       grammar: replyGrammar(request),
       maxTokens: Math.min(request.maxOutputTokens, space),
       temperature: request.temperature ?? 0,
       random: seeded(request.seed ?? 0, request.temperature ? contentHash(prompt) : ""),
-      signal,
+      earlier: like.map((other) => other.tokens),
+      beforeBatch() {
+        signal?.throwIfAborted();
+        llama.maxThreads = threadsNow();
+      },
     });
+    if (remembered.push({ topic, tokens: [...prompt.slice(-4), ...tokens] }) > rememberedReplies) remembered.shift();
+    const overflowed = cutOff && tokens.length === space && space < request.maxOutputTokens;
     return {
       ...partsOf(text, request),
-      ...(cutOff && (space < request.maxOutputTokens ? { cutOff, failure: "overflow" } : { cutOff })),
-      usage: { inputTokens: prompt.length, cachedInputTokens, outputTokens: tokens },
+      ...(cutOff && { cutOff }),
+      ...(overflowed && { failure: "overflow" }),
+      usage: { inputTokens: prompt.length, cachedInputTokens, outputTokens: tokens.length },
       seconds: (performance.now() - started) / 1000,
     };
   }
