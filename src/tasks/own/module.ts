@@ -19,9 +19,12 @@ export async function loadModule(path: string): Promise<Task> {
     moduleCache: false,
     virtualModules: { "harness-lab": library, zod },
   });
+  const source = readFileSync(file, "utf8");
   let given: unknown;
   try {
-    const exported = await jiti.import<Record<string, unknown>>(file);
+    // Node's own import would give a notebook the module as it was before an edit.
+    const options = { filename: file, async: true, forceTranspile: true };
+    const exported = (await jiti.evalModule(source, options)) as Record<string, unknown>;
     given = exported.task ?? exported.default ?? exported;
     if (typeof given === "function") given = await given();
   } catch (cause) {
@@ -35,5 +38,5 @@ export async function loadModule(path: string): Promise<Task> {
   }
   const task = "start" in given ? (given as unknown as Task) : defineTask(given as unknown as TaskDefinition);
   const name = task.name && task.name !== "task" ? task.name : parse(file).name;
-  return { ...task, name, settings: { ...task.settings, module: contentHash(readFileSync(file, "utf8")) } };
+  return { ...task, name, settings: { ...task.settings, module: contentHash(source) } };
 }
