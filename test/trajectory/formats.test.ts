@@ -142,3 +142,13 @@ test("a large file of spans in any order gives each trace whole", async () => {
   const logs = await loadTrajectories(scratch({ "spans.jsonl": lines(interleaved) }));
   expect(logs.map(episodeOf)).toEqual(traces.map(() => refund));
 });
+
+test("a request's history is read, whatever else its row holds", async () => {
+  const input = [{ type: "function_call", call_id: "c", name: "look_up", arguments: "{}" }];
+  const [log] = await read({
+    request: { input },
+    response: { object: "response", output: [] },
+    trajectory: [{ x: 1 }],
+  });
+  expect(callsOf(log)).toHaveLength(1);
+});

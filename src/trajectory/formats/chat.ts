@@ -32,6 +32,8 @@ function messagesOf(record: JsonObject): Field {
 const isMessage = (value: Field): boolean =>
   isObject(value) && (value.role ?? value.from ?? value.content) !== undefined && roleOf(value) !== undefined;
 
+const hasOwnRole = ({ role, content }: JsonObject): boolean => typeof role === "string" && content !== undefined;
+
 /** The messages or items of a model's response. */
 export function repliesOf(response: JsonObject): JsonObject[] {
   const [choice] = objects(response.choices);
@@ -44,7 +46,8 @@ function readExchange(record: JsonObject): Draft {
   const transcript = new Transcript();
   const system = request.system ?? request.instructions;
   if (system) transcript.say("system", textOf(system));
-  const input = messagesOf(record) ?? request.input;
+  // Beside messages, a row's `input` is only the question. In a request it is the whole history.
+  const input = request === record ? (messagesOf(record) ?? record.input) : (request.input ?? messagesOf(record));
   if (typeof input === "string") transcript.say("user", input);
   for (const item of objects(input)) transcript.addItem(item);
   const sent = transcript.steps.length;
@@ -101,7 +104,11 @@ export const chat: RecordFormat = {
   name: "openai-chat",
   matches(record) {
     const messages = messagesOf(record);
-    if (Array.isArray(messages)) return messages.some(isMessage) || (!messages.length && record.messages !== undefined);
+    if (Array.isArray(messages))
+      return (
+        messages.some((message) => isMessage(message) || hasOwnRole(object(message))) ||
+        (!messages.length && record.messages !== undefined)
+      );
     return isObject(object(list(responseOf(record).choices)[0]).message);
   },
   read: readExchange,
