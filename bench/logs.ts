@@ -115,9 +115,10 @@ function generate(path: string, shape: string, bytes: number): number {
 }
 
 /** Runs in a process of its own, for a true peak of memory. Imports are timed too. */
-function measure(code: string, path: string): { count: number; seconds: number; megabytes: number } {
+function measure(code: string, path: string): { count: number; seconds: number; cpu: number; megabytes: number } {
   const script = `const path = process.argv[1], start = performance.now(); let count = 0; ${code};
-    console.log(JSON.stringify({ count, seconds: (performance.now() - start) / 1e3, megabytes: process.resourceUsage().maxRSS / 1024 }));`;
+    const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage(), seconds = (performance.now() - start) / 1e3;
+    console.log(JSON.stringify({ count, seconds, cpu: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 }));`;
   return JSON.parse(execFileSync(process.execPath, ["--input-type=module", "-e", script, path], { encoding: "utf8" }));
 }
 
@@ -137,6 +138,7 @@ try {
     console.log(
       `${shape}: ${megabytes} MB, ${episodes} episodes. JSON.parse ${bare.seconds.toFixed(1)} s, summary ${ours.seconds.toFixed(1)} s`,
       `in ${ours.megabytes.toFixed(0)} MB: ${(bare.seconds / ours.seconds).toFixed(2)} of its speed.`,
+      `By processor time, ${bare.cpu.toFixed(1)} s and ${ours.cpu.toFixed(1)} s: ${(bare.cpu / ours.cpu).toFixed(2)}.`,
     );
   }
 } finally {

@@ -83,16 +83,14 @@ async function* linesOf(path: string, encoding: "utf8" | "latin1"): AsyncGenerat
   let openSize = 0;
   let count = 0;
   for await (const chunk of chunksOf(path)) {
-    const lines: string[] = [];
-    let start = 0;
-    for (let end = chunk.indexOf(newline); end >= 0; end = chunk.indexOf(newline, start)) {
-      lines.push(
-        start
-          ? chunk.toString(encoding, start, end)
-          : Buffer.concat([...open, chunk.subarray(0, end)]).toString(encoding),
-      );
-      start = end + 1;
-    }
+    const end = chunk.lastIndexOf(newline);
+    const lines =
+      end < 0
+        ? []
+        : Buffer.concat([...open, chunk.subarray(0, end)])
+            .toString(encoding)
+            .split("\n");
+    const start = end + 1;
     if (start) [open, openSize] = [[], 0];
     open.push(chunk.subarray(start));
     openSize += chunk.length - start;

@@ -117,13 +117,9 @@ async function* readLog(source: Source, ids: Ids, onDamage: (fault: UserError) =
     }
     batch.push(trajectory);
   });
-  const attempt = (read: () => void): void => {
-    try {
-      read();
-    } catch (error) {
-      if (error instanceof NotALog || !(error instanceof UserError)) throw error;
-      onDamage(error);
-    }
+  const onFault = (error: unknown): void => {
+    if (error instanceof NotALog || !(error instanceof UserError)) throw error;
+    onDamage(error);
   };
   const onInvalid = (fault: InvalidJson): void => {
     // A live run is in the middle of its last line.
@@ -131,13 +127,23 @@ async function* readLog(source: Source, ids: Ids, onDamage: (fault: UserError) =
   };
   for await (const entries of entriesOf(source, onInvalid)) {
     nextId ??= ids.forFile(path, entries[0]!.text);
-    for (const entry of entries) attempt(() => detector.add(entry));
+    for (const entry of entries) {
+      try {
+        detector.add(entry);
+      } catch (error) {
+        onFault(error);
+      }
+    }
     // Traces interleave in any order, so a first pass over a large file tells when each can be let go.
     if (detector.holdsTraces && source.bytes > 1e6 && entries[0]!.line > 1)
       detector.traceEnds ??= await findTraceEnds(path);
     yield batch.splice(0);
   }
-  attempt(() => detector.finish());
+  try {
+    detector.finish();
+  } catch (error) {
+    onFault(error);
+  }
   for (const [id, trajectory] of missing) batch.push(Object.assign(trajectory, { id: ids.unique(id) }));
   yield batch;
 }

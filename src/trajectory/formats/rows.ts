@@ -8,8 +8,17 @@ import type { Draft, RecordFormat } from "./format.js";
 const isNames = (value: Field): value is string[] =>
   Array.isArray(value) && value.every((name) => typeof name === "string");
 
-function stepOf(name: string, index: number): Step {
-  return { role: "agent", text: "", calls: [{ id: String(index + 1), name, arguments: {} }] };
+/** Rows repeat the same few names, and building their steps anew would take longer than parsing them. */
+const sharedSteps = new Map<string, Step>();
+
+function stepOf(name: string): Step {
+  let step = sharedSteps.get(name);
+  if (!step) {
+    const call = Object.freeze({ id: "", name, arguments: Object.freeze({}) });
+    step = Object.freeze({ role: "agent", text: "", calls: [call] });
+    if (sharedSteps.size < 10_000) sharedSteps.set(name, step);
+  }
+  return step;
 }
 
 /** Agents' settings also have a `tools` list, of the tools on offer. */
