@@ -100,8 +100,9 @@ const fieldsByAttribute = new Map(
 
 function statedIn(attributes: Attributes): Stated {
   const stated: Stated = {};
-  for (const [name, value] of attributes) {
+  for (const name of attributes.keys()) {
     const field = fieldsByAttribute.get(name);
+    const value = attributes.get(name);
     if (!field || value === null) continue;
     stated[field] =
       stated[field] === undefined ? value : attributes.get(spellings[field].find((name) => attributes.has(name))!);
@@ -111,16 +112,17 @@ function statedIn(attributes: Attributes): Stated {
 
 /** Rebuilds the list that was flattened into `prefix.0.role`, `prefix.0.tool_calls.0.name` and so on. */
 function unflattened(attributes: Attributes, prefix: string): JsonObject[] | undefined {
-  const items = new Map<number, JsonObject>();
-  for (const [key, value] of attributes) {
+  let items: Map<number, JsonObject> | undefined;
+  for (const key of attributes.keys()) {
     if (!key.startsWith(prefix)) continue;
     const [, index, name] =
       /^\.(\d+)\.(?:(?:message|message_content|tool_call|tool|function)\.)*(.+)/.exec(key.slice(prefix.length)) ?? [];
     if (!name) continue;
+    items ??= new Map();
     if (!items.has(Number(index))) items.set(Number(index), Object.create(null));
-    items.get(Number(index))![name] = value;
+    items.get(Number(index))![name] = attributes.get(key);
   }
-  return items.size ? [...items].sort(([a], [b]) => a - b).map(([, item]) => item) : undefined;
+  return items && [...items].sort(([a], [b]) => a - b).map(([, item]) => item);
 }
 
 function flatMessages(attributes: Attributes, prefix: string, role: string): JsonObject[] | undefined {
