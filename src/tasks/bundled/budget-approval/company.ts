@@ -79,7 +79,8 @@ function drawFacts(
   items: number,
   approved: boolean,
 ): Facts {
-  for (let triesToTurn = rules.length && random.next() < 0.5 ? 20 : 0; ; triesToTurn--) {
+  const triesToTurn = rules.length && random.next() < 0.5 ? 20 : 0;
+  for (let tries = 0; ; tries++) {
     const lines = sample(random, catalogue, items).map((product) => ({ ...product, quantity: random.integer(2, 9) }));
     const listTotal = lines.reduce((sum, { price, quantity }) => sum + price * quantity, 0);
     const remaining = 10 * Math.round((listTotal * 2 ** (random.next() * 2 - 1)) / 10);
@@ -94,7 +95,9 @@ function drawFacts(
     };
     const { decision } = decide(facts, terms);
     const turned = decision !== decide({ lines, remaining }, {}).decision;
-    if ((decision === "approve") === approved && (turned || triesToTurn <= 0)) return facts;
+    if ((decision === "approve") === approved && (turned || tries >= triesToTurn)) return facts;
+    // Some terms are so generous that no request can be rejected.
+    if (tries >= 1000) return facts;
   }
 }
 
