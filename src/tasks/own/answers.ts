@@ -32,7 +32,7 @@ function withoutLatex(text: string): string {
 
 /** The value of a text that is a number and nothing else. Codes such as `007` and twenty-digit ids are not. */
 export function wholeNumeral(text: string): number | undefined {
-  const bare = withoutLatex(text.trim()).replace(/ ?%?\.?$/, "");
+  const bare = withoutLatex(text.trim().replace(/[！-～]/g, (wide) => wide.normalize("NFKC"))).replace(/ ?%?\.?$/, "");
   return bare.match(numeral)?.[0] === bare && !/^0\d|^\d{16}/.test(bare) ? numeralValue(bare) : undefined;
 }
 

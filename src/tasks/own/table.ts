@@ -62,10 +62,14 @@ function letterOf(cells: JsonObject, expected: Json, options: string[]): string 
   return letters[at]!;
 }
 
-/** Spreadsheets in much of the world write 0,5 and 1.200,5. The whole column shows which mark is the decimal one. */
-function withDecimalPoint(cells: JsonObject, column: string): Json | undefined {
+/** How spreadsheets dress a number: 0,5 or 1.200,5 or 1 200 or 5E-01, and (4) or 4- for a loss. */
+const dressedNumber = /^-?\d+([.,][\d.,]*\d|(\s\d{3})+([.,]\d+)?|([.,]\d+)?E[+-]?\d+)$|^\([\d.,]+\)$/;
+
+/** A cell of a column of numbers, as a reply would spell it. The whole column shows which mark is the decimal one. */
+function plainNumber(cells: JsonObject, column: string): Json | undefined {
   const cell = cells[column];
-  if (typeof cell !== "string" || !/^\s*-?\d+[.,][\d.,]*\d\s*$/.test(cell)) return cell;
+  if (typeof cell !== "string") return cell;
+  if (!dressedNumber.test(cell.trim())) return cell.replace(/^([\d.]+)-$/, "-$1");
   try {
     const value = numberIn(cells, column);
     return value === wholeNumeral(cell) ? cell : String(value);
@@ -74,6 +78,18 @@ function withDecimalPoint(cells: JsonObject, column: string): Json | undefined {
     if (/^\s*-?\d+\.\d+\s*$/.test(cell)) throw error;
     return cell;
   }
+}
+
+function requireFilled(path: string, table: JsonObject[], column: string, role: "input" | "expected"): void {
+  const empty = table.find((cells) => isEmpty(cells[column]));
+  if (!empty) return;
+  if (table.some((cells) => column in cells)) {
+    throw new UserError(
+      `${placeOf(empty)} has no ${role === "input" ? "question" : "answer"}. Fill it in or remove the row.`,
+    );
+  }
+  const remedy = `Name one with --${role}-column (${role}Column).`;
+  throw new UserError(`${path} has no "${column}" column, only ${Object.keys(empty).join(", ")}. ${remedy}`);
 }
 
 async function readFileRows(path: string, columns: Columns, needsExpected: boolean): Promise<(Row & JsonObject)[]> {
@@ -90,24 +106,18 @@ async function readFileRows(path: string, columns: Columns, needsExpected: boole
       "options",
     ],
   });
-  for (const [column, role] of needsExpected
-    ? [
-        [input, "input"],
-        [expected, "expected"],
-      ]
-    : [[input, "input"]]) {
-    const empty = table.find((cells) => isEmpty(cells[column!]));
-    if (!empty) continue;
-    if (table.some((cells) => column! in cells))
-      throw new UserError(`${placeOf(empty)} has nothing under "${column}". Fill it in or remove the row.`);
-    throw new UserError(
-      `${path} has no "${column}" column, only ${Object.keys(empty).join(", ")}. Name one with --${role}-column (${role}Column).`,
-    );
+  requireFilled(path, table, input, "input");
+  if (needsExpected) requireFilled(path, table, expected, "expected");
+  const last = table.at(-1)!;
+  if (/^(grand )?totals?:?$/i.test(textOf(last[input]).trim())) {
+    throw new UserError(`${placeOf(last)} is a total, not a question. Remove the row.`);
   }
-  const numeric = table.every((cells) => /^[\s\d.,-]*$/.test(String(cells[expected])));
+  const answers = table.map((cells) => String(cells[expected]));
+  // A column of (1), (2) and (3) holds labels.
+  const numeric = answers.every((text) => /^[\s\d.,()E+-]*$/.test(text)) && answers.some((text) => !text.includes("("));
   return table.map((cells) => {
     const options = optionsOf(cells);
-    const answer = numeric ? withDecimalPoint(cells, expected) : cells[expected];
+    const answer = numeric ? plainNumber(cells, expected) : cells[expected];
     const part = isEmpty(cells[split]) ? undefined : textOf(cells[split]);
     if (part && !splitNamed(part))
       throw new UserError(`${placeOf(cells)} has the split "${part}". Use train, validation or test.`);

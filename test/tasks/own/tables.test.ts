@@ -27,7 +27,8 @@ test.each([
 
 test.each([
   ["a,b\n1,2\n", {}, /--input-column/],
-  ["input,expected\nOne?,1\nTwo?,\n", {}, /3.*nothing under "expected"/],
+  ["input,expected\nOne?,1\nTwo?,\n", {}, /line 3 has no answer/],
+  ["input,expected\nOne?,1\nTotal,1\n", {}, /line 3 is a total/],
   ["input,expected,split\nOne?,1,spare\n", {}, /split "spare"/],
   ["id,input,expected\n1,One?,1\n1,Two?,2\n", {}, /id "1"/],
   ["input,expected\nOne?,one\n", { grade: "number" }, /not a number/],
@@ -55,6 +56,16 @@ test.each([
     for (const reply of [...wrong, ""]) expect([reply, await scoreOf(task, reply)]).toEqual([reply, 0]);
   },
 );
+
+test.each([
+  ["1.200E+03", "1200"],
+  ["1 200", "1200"],
+  ["(4)", "-4"],
+  ["4-", "-4"],
+  ["１２", "12"],
+])("a spreadsheet's %s is the number %s", async (cell, number) => {
+  expect(await scoreOf(await table(`input,expected\nThis?,${cell}\nThat?,7\n`), `I make it ${number} in all.`)).toBe(1);
+});
 
 test("a number is right exactly when it is equal", async () => {
   const cents = fc.integer({ min: -1e9, max: 1e9 });
