@@ -1,80 +1,125 @@
 // AssemblyScript, compiled by scripts/build-wasm.js and driven by all-pairs.ts, which lays out the memory.
 //
 // One "text" is compared with 128 "lanes" at once, each lane being one bit of a vector. Neighbouring cells of the edit
-// distance table differ by +1, 0 or -1, so a difference is two vectors, `plus` and `minus`, and a cell takes eight
-// logical operations for all lanes. This is Myers' recurrence (1999), sliced across sequences instead of along one.
+// distance table differ by +1, 0 or -1, so a difference is two vectors: `up` is set where it is 0 or more, and `down`
+// where it is 0 or less. A cell then takes eight logical operations for all lanes, and none is an and-not, for which V8
+// spends a second instruction. This is Myers' recurrence (1999), sliced across sequences instead of along one.
 
 /** The differences between neighbouring positions of the lanes, in the table's current row. */
-const row = memory.data(127 * 32, 16);
+const row = memory.data(126 * 32, 64);
 /** For each lane, the sum of those differences, as a signed byte. */
-const totals = memory.data(128, 16);
+const totals = memory.data(128, 64);
+/** The differences down a left edge that has no carry: two rows of 0 for a text's padding, then three of +1. */
+const edge = memory.data(5 * 32, 64);
+memory.fill(edge, 0xff, 2 * 32);
+for (let at: usize = 2 * 32; at < 5 * 32; at += 32) memory.fill(edge + at, 0xff, 16);
 
-/** The differences between two neighbouring rows, at the left edge of the stripe. */
-function edgeOf(carry: usize, isFirstStripe: bool, plusAtStart: bool): v128 {
-  return isFirstStripe ? i32x4.splat(-i32(plusAtStart)) : v128.load(carry);
+/** A cell's side has the difference `rises` less that of the side at right angles before it. This is its `down`. */
+function nextDown(up: v128, down: v128, rises: v128): v128 {
+  return v128.xor(up, v128.and(down, rises));
 }
 
 /**
- * Runs the text down the stripe, two symbols at a time so that the processor has two chains to work on. A text of odd
- * length starts with symbol 0, which matches nothing and costs nothing.
+ * Takes three symbols of the text across part of the stripe, two positions at a time: the most that the registers hold.
+ * A cell "rises" when it exceeds its diagonal neighbour.
  */
-function sweep(text: usize, end: usize, mismatches: usize, carry: usize, bytes: usize, first: bool, last: bool): void {
-  for (let at: usize = 0; at < bytes; at += 16) {
-    v128.store(row + 2 * at, i32x4.splat(-1));
-    v128.store(row + 2 * at, i32x4.splat(0), 16);
-  }
-  for (; text < end; text += 8, carry += 64) {
-    const upper = load<usize>(mismatches + 4 * load<u32>(text));
-    const lower = load<usize>(mismatches + 4 * load<u32>(text, 4));
-    let upperPlus = edgeOf(carry, first, load<u32>(text) !== 0);
-    let upperMinus = edgeOf(carry + 16, first, false);
-    let lowerPlus = edgeOf(carry + 32, first, true);
-    let lowerMinus = edgeOf(carry + 48, first, false);
-    for (let at: usize = 0; at < bytes; at += 16) {
-      const plus = v128.load(2 * at, row);
-      const minus = v128.load(2 * at, row + 16);
+function sweep(text: usize, mismatches: usize, from: usize, to: usize, left: usize, right: usize): void {
+  const a = load<usize>(mismatches + 4 * load<u32>(text));
+  const b = load<usize>(mismatches + 4 * load<u32>(text, 4));
+  const c = load<usize>(mismatches + 4 * load<u32>(text, 8));
+  let aUp = v128.load(left);
+  let aDown = v128.load(left, 16);
+  let bUp = v128.load(left, 32);
+  let bDown = v128.load(left, 48);
+  let cUp = v128.load(left, 64);
+  let cDown = v128.load(left, 80);
+  for (let at = from; at < to; at += 32) {
+    const up0 = v128.load(2 * at, row);
+    const down0 = v128.load(2 * at, row + 16);
+    const aRises0 = v128.and(v128.and(v128.load(a + at), aUp), up0);
+    const aBelowUp0 = v128.or(aDown, aRises0);
+    const aBelowDown0 = nextDown(aUp, aDown, aRises0);
+    aUp = v128.or(down0, aRises0);
+    aDown = nextDown(up0, down0, aRises0);
+    const bRises0 = v128.and(v128.and(v128.load(b + at), bUp), aBelowUp0);
+    const bBelowUp0 = v128.or(bDown, bRises0);
+    const bBelowDown0 = nextDown(bUp, bDown, bRises0);
+    bUp = v128.or(aBelowDown0, bRises0);
+    bDown = nextDown(aBelowUp0, aBelowDown0, bRises0);
+    const cRises0 = v128.and(v128.and(v128.load(c + at), cUp), bBelowUp0);
+    v128.store(2 * at, v128.or(cDown, cRises0), row);
+    v128.store(2 * at, nextDown(cUp, cDown, cRises0), row + 16);
+    cUp = v128.or(bBelowDown0, cRises0);
+    cDown = nextDown(bBelowUp0, bBelowDown0, cRises0);
 
-      const upperRises = v128.andnot(v128.andnot(v128.load(upper + at), minus), upperMinus);
-      const middlePlus = v128.or(upperMinus, v128.andnot(upperRises, upperPlus));
-      const middleMinus = v128.andnot(upperPlus, upperRises);
-      upperPlus = v128.or(minus, v128.andnot(upperRises, plus));
-      upperMinus = v128.andnot(plus, upperRises);
-
-      const lowerRises = v128.andnot(v128.andnot(v128.load(lower + at), middleMinus), lowerMinus);
-      v128.store(2 * at, v128.or(lowerMinus, v128.andnot(lowerRises, lowerPlus)), row);
-      v128.store(2 * at, v128.andnot(lowerPlus, lowerRises), row + 16);
-      lowerPlus = v128.or(middleMinus, v128.andnot(lowerRises, middlePlus));
-      lowerMinus = v128.andnot(middlePlus, lowerRises);
-    }
-    if (last) continue;
-    v128.store(carry, upperPlus);
-    v128.store(carry, upperMinus, 16);
-    v128.store(carry, lowerPlus, 32);
-    v128.store(carry, lowerMinus, 48);
+    const up1 = v128.load(2 * at, row + 32);
+    const down1 = v128.load(2 * at, row + 48);
+    const aRises1 = v128.and(v128.and(v128.load(a + at, 16), aUp), up1);
+    const aBelowUp1 = v128.or(aDown, aRises1);
+    const aBelowDown1 = nextDown(aUp, aDown, aRises1);
+    aUp = v128.or(down1, aRises1);
+    aDown = nextDown(up1, down1, aRises1);
+    const bRises1 = v128.and(v128.and(v128.load(b + at, 16), bUp), aBelowUp1);
+    const bBelowUp1 = v128.or(bDown, bRises1);
+    const bBelowDown1 = nextDown(bUp, bDown, bRises1);
+    bUp = v128.or(aBelowDown1, bRises1);
+    bDown = nextDown(aBelowUp1, aBelowDown1, bRises1);
+    const cRises1 = v128.and(v128.and(v128.load(c + at, 16), cUp), bBelowUp1);
+    v128.store(2 * at, v128.or(cDown, cRises1), row + 32);
+    v128.store(2 * at, nextDown(cUp, cDown, cRises1), row + 48);
+    cUp = v128.or(bBelowDown1, cRises1);
+    cDown = nextDown(bBelowUp1, bBelowDown1, cRises1);
   }
+  if (!right) return;
+  v128.store(right, aUp);
+  v128.store(right, aDown, 16);
+  v128.store(right, bUp, 32);
+  v128.store(right, bDown, 48);
+  v128.store(right, cUp, 64);
+  v128.store(right, cDown, 80);
 }
 
-/** Sums the last row into `totals`, leaving out the positions past each lane's end. Lane n is bit n/16 of byte n%16. */
+/** Adds one bit of `up`, less that of `down`, to a counter in each half of each byte. */
+function counted(counters: v128, up: v128, down: v128, bit: i32): v128 {
+  const ones = i8x16.splat(0x11);
+  return i8x16.sub(i8x16.add(counters, v128.and(i32x4.shr_u(up, bit), ones)), v128.and(i32x4.shr_u(down, bit), ones));
+}
+
+/** Moves four bits of each counter, less the 7 that it started from, to `totals`. Lane n is bit n/16 of byte n%16. */
+function drain(counters: v128, bit: i32): void {
+  const half = i8x16.sub(v128.and(counters, i8x16.splat(15)), i8x16.splat(7));
+  v128.store(16 * bit, i8x16.add(v128.load(16 * bit, totals), half), totals);
+}
+
+/** Sums the last row into `totals`, leaving out the positions past each lane's end. */
 function sumRow(present: usize, bytes: usize): void {
-  for (let at: usize = 0; at < bytes; at += 16) {
-    v128.store(2 * at, v128.and(v128.load(2 * at, row), v128.load(present + at)), row);
-    v128.store(2 * at, v128.and(v128.load(2 * at, row + 16), v128.load(present + at)), row + 16);
-  }
-  for (let bit = 0; bit < 8; bit++) {
-    const mask = i8x16.splat(i8(1) << i8(bit));
-    let total = i8x16.splat(0);
-    for (let at: usize = 0; at < 2 * bytes; at += 32) {
-      const plus = i8x16.eq(v128.and(v128.load(at, row), mask), mask);
-      const minus = i8x16.eq(v128.and(v128.load(at, row + 16), mask), mask);
-      total = i8x16.add(total, i8x16.sub(minus, plus));
+  for (let at = 0; at < 128; at += 16) v128.store(at, i8x16.splat(0), totals);
+  for (let at: usize = 0; at < bytes; ) {
+    let a = i8x16.splat(0x77);
+    let b = a;
+    let c = a;
+    let d = a;
+    for (const end = min(bytes, at + 7 * 16); at < end; at += 16) {
+      const up = v128.and(v128.load(2 * at, row), v128.load(present + at));
+      const down = v128.and(v128.load(2 * at, row + 16), v128.load(present + at));
+      a = counted(a, up, down, 0);
+      b = counted(b, up, down, 1);
+      c = counted(c, up, down, 2);
+      d = counted(d, up, down, 3);
     }
-    v128.store(totals + 16 * bit, total);
+    for (let bit = 0; bit < 8; bit += 4) {
+      drain(i32x4.shr_u(a, bit), bit);
+      drain(i32x4.shr_u(b, bit), bit + 1);
+      drain(i32x4.shr_u(c, bit), bit + 2);
+      drain(i32x4.shr_u(d, bit), bit + 3);
+    }
   }
 }
 
 /**
  * Adds one stripe's part of the distances between a text and the lanes to both sides' sums. The text is at least as
- * long as any lane, so its length is the divisor.
+ * long as any lane, so its length is the divisor. It is padded in front to a multiple of three with symbol 0, which
+ * matches nothing and costs nothing.
  */
 export function compare(
   text: usize,
@@ -83,20 +128,33 @@ export function compare(
   carry: usize,
   mismatches: usize,
   present: usize,
+  start: i32,
   width: i32,
-  first: bool,
-  last: bool,
+  shortest: i32,
+  longest: i32,
   laneWeights: usize,
   laneSums: usize,
   lanes: i32,
 ): f64 {
-  sweep(text, text + 4 * (length + (length & 1)), mismatches, carry, 16 * width, first, last);
+  for (let at = 0; at < 32 * width; at += 32) {
+    v128.store(at, i32x4.splat(-1), row);
+    v128.store(at, i32x4.splat(0), row + 16);
+  }
+  const goesOn = start + width < longest;
+  for (let done = ((length + 2) % 3) - 2; done < length; done += 3, text += 12, carry += 96) {
+    // A path that skips over half of a lane costs more than the text's length, so two corners of the table are left
+    // out (Ukkonen, 1985). Differences of +1 stand in for them.
+    const from = done - length + (shortest >> 1) - start;
+    const to = min(width, done + 3 + (longest >> 1) - start);
+    const left = start > 0 && from < 0 ? carry : edge + 32 * (2 + min(done, 0));
+    if (from < width && to > 0) sweep(text, mismatches, 32 * (max(from, 0) >> 1), 16 * to, left, goesOn ? carry : 0);
+  }
   sumRow(present, 16 * width);
-  const start = first ? length : 0;
+  const corner = start ? 0 : length;
   const scale = weight / length;
   let sum: i64 = 0;
   for (let lane = 0; lane < lanes; lane++) {
-    const distance = start + load<i8>(lane, totals);
+    const distance = corner + load<i8>(lane, totals);
     sum += i64(distance) * load<u32>(laneWeights + 4 * lane);
     store<f64>(laneSums + 8 * lane, load<f64>(laneSums + 8 * lane) + scale * distance);
   }

@@ -5,7 +5,7 @@ import type { Sequence } from "./sequence.js";
 
 /** A sequence with its names as numbers from 1, standing for all `weight` copies of it. */
 interface Distinct {
-  symbols: number[];
+  symbols: Uint32Array;
   weight: number;
   /** Of its distances to every sequence. */
   sum: number;
@@ -19,8 +19,8 @@ declare const WebAssembly: {
 };
 
 const laneCount = 128;
-/** Lanes are cut into stripes this wide, which bounds the mismatch table and keeps a stripe's total within a byte. */
-const stripeWidth = 127;
+/** Lanes are cut into stripes this wide, an even number that bounds the mismatch table and keeps a total within a byte. */
+const stripeWidth = 126;
 const vectorBytes = 16;
 const pageBytes = 65_536;
 
@@ -29,11 +29,16 @@ let compiled: object | undefined;
 function merge(sequences: readonly Sequence[]): { members: Distinct[]; distinct: Distinct[]; names: number } {
   const symbolOf = new Map<string, number>();
   const seen = new Map<string, Distinct>();
+  const all = new Uint32Array(sequences.reduce((steps, { length }) => steps + length, 0));
+  const bytes = Buffer.from(all.buffer);
+  let end = 0;
   const members = sequences.map((sequence) => {
-    const symbols = sequence.map((name) => symbolOf.get(name) ?? symbolOf.set(name, symbolOf.size + 1).size);
-    const key = symbols.join();
-    const member = seen.get(key) ?? { symbols, weight: 0, sum: 0 };
-    if (!member.weight++) seen.set(key, member);
+    const start = end;
+    for (const name of sequence) all[end++] = symbolOf.get(name) ?? symbolOf.set(name, symbolOf.size + 1).size;
+    const key = bytes.toString("latin1", 4 * start, 4 * end);
+    const member = seen.get(key) ?? { symbols: all.subarray(start, end), weight: 0, sum: 0 };
+    if (member.weight++) end = start;
+    else seen.set(key, member);
     return member;
   });
   const distinct = [...seen.values()].sort((a, b) => a.symbols.length - b.symbols.length);
@@ -50,8 +55,8 @@ function sumWithKernel(distinct: Distinct[], names: number): void {
   };
   const lengths = distinct.map(({ symbols }) => symbols.length);
   const striped = lengths.at(-2)! > stripeWidth;
-  const texts = lengths.map((length) => reserve(4 * (length + 1)));
-  const carries = lengths.map((length) => reserve(striped ? 2 * vectorBytes * (length + 1) : 0));
+  const texts = lengths.map((length) => reserve(4 * (length + 2)));
+  const carries = lengths.map((length) => reserve(striped ? 2 * vectorBytes * (length + 2) : 0));
   const [weights, sums] = [reserve(4 * distinct.length), reserve(8 * distinct.length)];
   const rowOfSymbol = reserve(4 * (names + 1));
   const present = reserve(vectorBytes * stripeWidth);
@@ -65,18 +70,21 @@ function sumWithKernel(distinct: Distinct[], names: number): void {
   const totals = new Float64Array(memory.buffer, sums, distinct.length);
   const rows = new Uint32Array(memory.buffer, rowOfSymbol, names + 1).fill(table);
   for (const [index, { symbols, weight }] of distinct.entries()) {
-    words.set(symbols, texts[index]! / 4 + (symbols.length % 2));
+    words.set(symbols, texts[index]! / 4 + 2 - ((symbols.length + 2) % 3));
     words[weights / 4 + index] = weight;
   }
 
+  const loaded: number[] = [];
   /** Gives each symbol of the stripe a row that is 0 where a lane has it. Other symbols share a first row of ones. */
-  const loadStripe = (stripe: number[][], rowBytes: number): void => {
+  const loadStripe = (stripe: Uint32Array[], rowBytes: number): void => {
+    for (const symbol of loaded.splice(0)) rows[symbol] = table;
     let free = table + rowBytes;
     bytes.fill(0, present, table).fill(0xff, table, free);
     for (const [lane, symbols] of stripe.entries()) {
       for (let position = 0; position < symbols.length; position++) {
         const symbol = symbols[position]!;
         if (rows[symbol] === table) {
+          loaded.push(symbol);
           rows[symbol] = free;
           bytes.fill(0xff, free, free + rowBytes);
           free += rowBytes;
@@ -95,7 +103,7 @@ function sumWithKernel(distinct: Distinct[], names: number): void {
     const lanes = distinct.slice(block, Math.min(block + laneCount, distinct.length - 1));
     const longest = lengths[block + lanes.length - 1]!;
     for (let start = 0; start === 0 || start < longest; start += stripeWidth) {
-      const stripe = lanes.map(({ symbols }) => symbols.slice(start, start + stripeWidth));
+      const stripe = lanes.map(({ symbols }) => symbols.subarray(start, start + stripeWidth));
       loadStripe(stripe, vectorBytes * stripe.at(-1)!.length);
       for (let text = block + 1; text < distinct.length; text++) {
         const met = Math.min(lanes.length, text - block);
@@ -104,11 +112,10 @@ function sumWithKernel(distinct: Distinct[], names: number): void {
         // biome-ignore format: the arguments go by text, stripe and lanes
         totals[text]! += compare(
           texts[text]!, lengths[text]!, distinct[text]!.weight, carries[text]!,
-          rowOfSymbol, present, Math.min(left, stripeWidth), Number(start === 0), Number(left <= stripeWidth),
+          rowOfSymbol, present, start, Math.min(left, stripeWidth), lengths[block]!, start + left,
           weights + 4 * block, sums + 8 * block, met,
         );
       }
-      for (const symbols of stripe) for (const symbol of symbols) rows[symbol] = table;
     }
   }
   for (const [index, member] of distinct.entries()) member.sum = totals[index]!;
