@@ -60,7 +60,9 @@ export function browserTools(page: Page, origin: string): Tool[] {
       const { clickable } = await view();
       const index = clickable.findIndex((known) => same(known, text) || same(`[${known}]`, text));
       if (index < 0) refuse(`No link or button "${text}". This page has: ${clickable.join(", ")}.`);
-      return textAfter(Promise.all([page.waitForEvent("load"), page.locator("a, button").nth(index).click()]));
+      // A locator would first load Playwright's large helper script into each new page.
+      const click = `void setTimeout(() => document.querySelectorAll("a, button")[${index}].click())`;
+      return textAfter(Promise.all([page.waitForEvent("load"), page.evaluate(click)]));
     }),
     tool("browser_type", "Type into a text field.", { field: "string", text: "string" }, async ({ field, text }) => {
       const { label, options } = await fieldNamed(field);
