@@ -62,7 +62,7 @@ function inspect(baseUrl: string, episodes: number, steps: number): Time {
 async function compare(baseUrl: string, steps: number, hasInspect: boolean): Promise<void> {
   const [episodes, inspectEpisodes] = [1000 / steps, Math.ceil(100 / steps)];
   const best = { ours: { seconds: Infinity, cpuSeconds: 0 }, vercel: { seconds: Infinity, cpuSeconds: 0 } };
-  for (let round = 0; round < 4; round++) {
+  for (let round = 0; round < (steps === 10 ? 10 : 3); round++) {
     for (const [name, run] of [
       ["ours", ours],
       ["vercel", vercel],
@@ -91,7 +91,7 @@ if (givenUrl) {
   const sampling = setInterval(() => {
     gc!();
     held = Math.max(held, process.memoryUsage().heapUsed);
-  }, 250);
+  }, 500);
   await ours(givenUrl, Number(givenEpisodes), 10, 200);
   clearInterval(sampling);
   process.send!(
