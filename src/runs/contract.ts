@@ -87,6 +87,8 @@ export interface Run {
   spent(): Spend;
   /** The dollars to report: null when the cost of any reply is unknown. */
   spentUsd(): number | null;
+  /** Throws during an outage. Call it before a decision that a resumed run would not take again. */
+  throwIfDown(): void;
   /** Lowers the caps by this much until the next call, to keep back what the final test needs. */
   keepBack(amount: Budget): void;
   close(): Promise<void>;

@@ -134,6 +134,10 @@ class OpenRun implements Run {
     return knownUsd(this.ledger.spent);
   }
 
+  throwIfDown(): void {
+    for (const lane of this.lanes.values()) lane.throwIfDown();
+  }
+
   keepBack(amount: Budget): void {
     this.ledger.keptBack = amount;
   }
@@ -172,12 +176,13 @@ class OpenRun implements Run {
     }
     this.signal.throwIfAborted();
     const replies = new Set<string>();
+    const lane = this.lane(job.model);
     const noting: Exchange = async (key, quote, call) => {
-      const reply = await this.exchange(key, quote, call);
+      const reply = await this.exchange(key, quote, () => lane.watchCall(isRetry, call));
       replies.add(key);
       return reply;
     };
-    const trajectory = await this.lane(job.model).watch(isRetry, () => this.crew.play(job, keys, noting, this.signal));
+    const trajectory = await lane.watch(isRetry, () => this.crew.play(job, keys, noting, this.signal));
     return this.journal.addEpisode(job, keys.setup, trajectory, [...replies]);
   }
 

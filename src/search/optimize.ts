@@ -177,6 +177,7 @@ async function decide(design: Design, lab: Lab, teaching: Teaching, baselines: E
     await lab.upTo(1, () => lab.play([start], cellsOf(splits.train.slice(0, probes)), "train"));
     await choose(pool, sources, design);
   }
+  run.throwIfDown();
   const findings = findingsOf(pool);
   const { name, lessons } = teaching;
   const choice: Choice = {

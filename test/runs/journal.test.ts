@@ -178,6 +178,13 @@ test("an endpoint that stays down stops the run, but a block of bad instances do
   expect((await finish(dir, picky, long)).scores.filter(([, score]) => score === 1)).toHaveLength(192);
 });
 
+test("one instance that always goes missing does not stop its other trials or the rest", async () => {
+  const model = looker((input) => input === "Number 0?" && Promise.reject(new Outage("500")));
+  const jobs = jobsOf(task, model).flatMap((job) => [1, 2, 3, 4, 5, 6].map((trial) => ({ ...job, trial })));
+  const episodes = await (await open({ concurrency: 1 })).play(jobs);
+  expect(episodes.filter(({ score }) => score === 1)).toHaveLength(30);
+});
+
 test("an interrupt keeps the replies that arrived", async () => {
   const [dir, stop] = [scratch(), new AbortController()];
   const model = looker((input) => input === "Number 3?" && stop.abort());

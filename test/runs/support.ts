@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { genericHarness, type Harness } from "../../src/agent/harness.js";
@@ -43,6 +43,15 @@ export async function open(options: RunOptions = {}, settings = {}) {
 }
 
 export function linesOf(dir: string, name: string) {
-  const lines = readFileSync(join(dir, `${name}.jsonl`), "utf8").split("\n");
+  const path = join(dir, `${name}.jsonl`);
+  const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n") : [];
   return lines.slice(0, -1).map((line) => JSON.parse(line));
+}
+
+/** A report without its folder, and without what rests on the clock or on the order of a sum. */
+export function outcomeOf(report: object) {
+  const unstable = ["harnessDir", "seconds", "minutes", "pareto"];
+  return JSON.parse(JSON.stringify(report), (key, value) =>
+    unstable.includes(key) ? undefined : typeof value === "number" ? Number(value.toPrecision(9)) : value,
+  );
 }
