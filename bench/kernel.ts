@@ -1,13 +1,13 @@
 // From starting a kernel to a first toolkit result, and a warm cell, against stock tslab on the same cells.
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
+import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { median } from "simple-statistics";
 import { ourKernel, startKernel, textOf } from "../test/kernel/client.js";
 
-const rounds = Number(process.argv[2] ?? 5);
+const rounds = Number(process.argv[2] ?? 3);
 const stockKernel = [createRequire(import.meta.url).resolve("tslab/bin/tslab"), "kernel", "--config-path"];
 
 /** Each cell prints "true" when its result is right. */
@@ -63,7 +63,6 @@ try {
   console.log(`The very first start, which also builds the compiler's snapshot: ${cold.first.toFixed(0)} ms`);
   // A folder stands beside the snapshot until its build has ended.
   while (!readdirSync(join(cache, "compiler")).every((name) => name.endsWith(".blob"))) await setTimeout(100);
-  const table: Record<string, Record<string, number>> = {};
   for (const [name, cell] of Object.entries(firstCells)) {
     const ours: Timing[] = [];
     const stock: Timing[] = [];
@@ -72,15 +71,15 @@ try {
       stock.push(await time(stockKernel, cell));
     }
     const ms = (timings: Timing[], key: keyof Timing): number => Math.round(median(timings.map((one) => one[key])));
-    table[name] = {
-      "first result, ms": ms(ours, "first"),
-      "stock, ms": ms(stock, "first"),
-      "share of stock": Number((ms(ours, "first") / ms(stock, "first")).toFixed(2)),
-      "warm cell, ms": ms(ours, "warm"),
-      "stock warm, ms": ms(stock, "warm"),
-    };
+    const [first, stockFirst] = [ms(ours, "first"), ms(stock, "first")];
+    console.log(
+      `${name}: first result ${first} ms, stock ${stockFirst} ms, share ${(first / stockFirst).toFixed(2)}; ` +
+        `warm cell ${ms(ours, "warm")} ms, stock ${ms(stock, "warm")} ms`,
+    );
   }
-  console.table(table);
+  console.log(
+    `Medians of ${rounds}, at a load average of ${loadavg()[0]!.toFixed(1)} on ${availableParallelism()} cores.`,
+  );
 } finally {
   rmSync(project, { recursive: true });
 }

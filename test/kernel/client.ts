@@ -47,6 +47,7 @@ export async function startKernel(script: string[], cwd: string, env: Record<str
   const options = { reconnectInterval: 10, linger: 0 };
   const sockets = { shell: new Dealer(options), control: new Dealer(options), iopub: new Subscriber(options) };
   const listeners = new Map<string, (channel: string, message: Message) => void>();
+  const connected = Object.values(sockets).map(({ events }) => new Promise((done) => events.on("connect", done)));
   sockets.iopub.subscribe();
   for (const [channel, socket] of Object.entries(sockets)) {
     socket.connect(`tcp://127.0.0.1:${ports[`${channel}_port`]}`);
@@ -80,6 +81,8 @@ export async function startKernel(script: string[], cwd: string, env: Record<str
     return Object.assign(done, { outputs });
   }
 
+  // Stock tslab fails on a request that comes while it is still binding its sockets.
+  await Promise.race([Promise.all(connected), exited]);
   // What is published before the subscription arrives is lost, so clients ask until they hear.
   while (!(await Promise.race([request("kernel_info_request"), setTimeout(50)]))) {
     if (child.exitCode !== null) throw new Error("The kernel did not start.");

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
@@ -27,9 +28,17 @@ test("a packed install names the peers that it lacks, and with them serves noteb
   await install(...refusals[0].stderr.split("npm install ")[1].trim().split(" "));
 
   expect((await lab("notebook", path)).stdout).toContain("[Figure: ");
+
+  // A damaged snapshot of the compiler costs one slow start, and is built again.
+  const folder = join(env.HARNESS_LAB_CACHE, "compiler");
+  const sizes = () => readdirSync(folder).map((name) => statSync(join(folder, name)).size);
+  const built = () => expect.poll(() => sizes().map((size) => size > 1e6), { timeout: 120_000 }).toEqual([true]);
+  await built();
+  writeFileSync(join(folder, readdirSync(folder)[0]!), "damaged");
   await lab("kernel", "install");
   await nbconvert(path, env);
   const [, mistyped, chart] = readCells(path).map(({ outputs }) => outputs![0]);
   expect(mistyped).toMatchObject({ evalue: expect.stringContaining("does not exist on type 'number'") });
   expect(chart!.data).toHaveProperty(["image/svg+xml"]);
+  await built();
 });
