@@ -5,8 +5,6 @@ import type { Spec } from "./figure.js";
 import { firstMissingCharacter, fontFile, textWidth } from "./fonts.js";
 import { pointsPerPixel } from "./theme.js";
 
-const dotsPerInch = 300;
-
 interface TextItem {
   fontSize?: number;
   fontWeight?: string | number;
@@ -31,7 +29,7 @@ export async function toSvg(spec: Spec): Promise<string> {
   }
 }
 
-export async function toPng(svg: string): Promise<Uint8Array> {
+export async function toPng(svg: string, dotsPerInch = 300): Promise<Uint8Array> {
   const [{ renderAsync }, { compactPng }] = await Promise.all([import("@resvg/resvg-js"), import("./png.js")]);
   const image = await renderAsync(svg, {
     fitTo: { mode: "zoom", value: (pointsPerPixel * dotsPerInch) / 72 },

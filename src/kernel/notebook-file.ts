@@ -3,7 +3,9 @@ import { z } from "zod";
 import { parseWith, UserError } from "../base/errors.js";
 import { contentHash, tryJson } from "../base/json.js";
 import { checkNesting } from "../base/limits.js";
-import { kernelSpec, languageInfo, type Output } from "./outputs.js";
+import { toPng } from "../figures/render.js";
+import { pointsPerPixel } from "../figures/theme.js";
+import { kernelSpec, languageInfo, type MimeBundle, type Output } from "./outputs.js";
 
 const cellSchema = z.looseObject({
   cell_type: z.enum(["code", "markdown", "raw"]),
@@ -51,10 +53,18 @@ function lines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-function storedOutput(output: Output): object {
+/** In a notebook that it has not run itself, JupyterLab shows neither Vega-Lite nor SVG. A PNG takes the spec's place. */
+async function storedForms(data: MimeBundle): Promise<MimeBundle> {
+  const { "application/vnd.vegalite.v5+json": spec, ...still } = data;
+  const svg = data["image/svg+xml"];
+  if (!spec || typeof svg !== "string") return data;
+  return { ...still, "image/png": Buffer.from(await toPng(svg, 72 / pointsPerPixel)).toString("base64") };
+}
+
+async function storedOutput(output: Output): Promise<object> {
   if (output.output_type === "stream") return { ...output, text: lines(output.text) };
   if (!("data" in output)) return output;
-  const forms = Object.entries(output.data).map(([type, form]) => [
+  const forms = Object.entries(await storedForms(output.data)).map(([type, form]) => [
     type,
     typeof form === "string" && /^text\/|svg/.test(type) ? lines(form) : form,
   ]);
@@ -67,15 +77,17 @@ export interface CellRun {
 }
 
 /** The notebook with the outputs of this run alone, laid out as Jupyter saves it, and the same on every machine. */
-export function notebookText(notebook: Notebook, runs: Map<NotebookCell, CellRun>): string {
-  const cells = notebook.cells.map((cell, at) => {
+export async function notebookText(notebook: Notebook, runs: Map<NotebookCell, CellRun>): Promise<string> {
+  const pending = notebook.cells.map(async (cell, at) => {
     const { execution: _timestamps, ...metadata } = cell.metadata;
     const id = cell.id ?? contentHash([at, cell.source]).slice(0, 8);
     const stored = { ...cell, id, metadata, source: lines(cell.source) };
     if (cell.cell_type !== "code") return stored;
     const run = runs.get(cell);
-    return { ...stored, execution_count: run?.count ?? null, outputs: run?.outputs.map(storedOutput) ?? [] };
+    const outputs = await Promise.all(run?.outputs.map(storedOutput) ?? []);
+    return { ...stored, execution_count: run?.count ?? null, outputs };
   });
+  const cells = await Promise.all(pending);
   const metadata = { ...notebook.metadata, kernelspec: kernelSpec, language_info: languageInfo };
   return `${stringify({ ...notebook, nbformat_minor: Math.max(5, notebook.nbformat_minor), metadata, cells }, null, 1)}\n`;
 }

@@ -64,12 +64,13 @@ export async function runNotebook(file: string, { out, parameters, print }: RunO
 
   // A failed run in place would swap the outputs that the file has for fewer.
   if (target && !(inPlace && failure)) {
+    const text = await notebookText(notebook, runs);
     if (inPlace && !(existsSync(path) && readFileSync(path).equals(original))) {
       const copy = `${path.replace(/\.ipynb$/, "")}.run-${process.pid}.ipynb`;
-      replaceFile(copy, notebookText(notebook, runs));
+      replaceFile(copy, text);
       throw new UserError(`${file} was edited while it ran, so it was left alone. This run is in ${copy}.`);
     }
-    replaceFile(target, notebookText(notebook, runs));
+    replaceFile(target, text);
   }
   if (failure) throw new UserError(failure);
 }

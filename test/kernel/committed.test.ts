@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { root } from "../support/files.js";
 import { committedNotebooks, readCells } from "./notebooks.js";
 
-/** GitHub runs no script, so it shows these forms alone. */
-const staticForms = ["image/svg+xml", "image/png", "text/html", "text/markdown"];
+/** What shows both on GitHub and in JupyterLab before the notebook is trusted. */
+const staticForms = ["image/png", "text/html", "text/markdown"];
 
 test.each(committedNotebooks)("notebooks/%s holds one whole run, is small, and needs no script to show", (name) => {
   const path = join(root, "notebooks", name);
@@ -22,7 +22,8 @@ test.each(committedNotebooks)("notebooks/%s holds one whole run, is small, and n
   expect(outputs.map(({ output_type }) => output_type)).not.toContain("error");
   for (const { "text/plain": plain, ...rich } of outputs.flatMap(({ data }) => data ?? [])) {
     expect(plain).toBeDefined();
-    expect(Object.keys(rich).length === 0 || staticForms.some((form) => form in rich), `${plain}`).toBe(true);
+    const shows = Object.keys(rich).length === 0 || staticForms.some((form) => form in rich);
+    expect(shows, `${plain} would not show. Run: harness-lab notebook notebooks/${name} --in-place`).toBe(true);
     expect(rich["text/html"]?.join("") ?? "").not.toMatch(/<(script|iframe)/i);
   }
 });
