@@ -6,6 +6,7 @@ import { type Model, Outage } from "../../src/models/contract.js";
 import { type OptimizeOptions, optimize } from "../../src/search/optimize.js";
 import { adding, copycat, guesser, quiz } from "../search/doubles.js";
 import { scratch } from "../support/files.js";
+import { scriptedModel } from "../support/scripted-model.js";
 import { shopTask } from "../support/shop-task.js";
 import { linesOf, outcomeOf } from "./support.js";
 
@@ -15,10 +16,16 @@ const noisy = {
   proposer: adding(({ memory }) => [`a-longer-hint-${memory.length}`]),
 };
 const shop = { task: shopTask(30), model: { ...copycat(), settings: { temperature: 0 } } };
+const writer = scriptedModel(({ messages }) => "Think. ".repeat(messages[0]!.content.split("Score").length), {
+  name: "writer",
+});
 const searches: [string, OptimizeOptions][] = [
   ["tools and a teacher", { ...shop, method: "few-shot" }],
-  ["a noisy model under a cap on calls", { ...noisy, budget: { calls: 200 } }],
-  ["a cap on dollars that binds", { ...noisy, task: { ...quiz(50), maxOutputTokens: 1000 }, budget: { usd: 0.012 }, concurrency: 16 }],
+  ["a model that writes the edits", { ...noisy, method: "opro", proposer: writer, budget: { calls: 200 } }],
+  [
+    "a cap on dollars that binds",
+    { ...noisy, task: { ...quiz(50), maxOutputTokens: 1000 }, budget: { usd: 0.012 }, concurrency: 16 },
+  ],
   ["restarts", { ...noisy, restarts: 2, budget: { tokens: 12_000 } }],
   ["the study's procedure", { ...noisy, method: "study", budget: { calls: 200 } }],
 ];
@@ -29,13 +36,17 @@ let orders = 0;
 async function search(options: OptimizeOptions, dir: string, before = (_call: number, _inFlight: number) => {}) {
   const random = seeded("order", ++orders);
   let [calls, inFlight] = [0, 0];
-  const chat: Model["chat"] = async (request) => {
-    before(++calls, ++inFlight);
-    for (let ticks = random.integer(1, 3); ticks > 0; ticks--) await setImmediate();
-    inFlight--;
-    return options.model.chat(request);
-  };
-  const report = await optimize({ ...options, model: { ...options.model, chat }, dir });
+  const watched = (model: Model): Model => ({
+    ...model,
+    async chat(request) {
+      before(++calls, ++inFlight);
+      for (let ticks = random.integer(1, 3); ticks > 0; ticks--) await setImmediate();
+      inFlight--;
+      return model.chat(request);
+    },
+  });
+  const proposer = options.proposer === writer ? watched(writer) : options.proposer;
+  const report = await optimize({ ...options, model: watched(options.model), proposer, dir });
   return {
     outcome: outcomeOf(report),
     calls,

@@ -7,12 +7,15 @@ import { model } from "../../src/models/model.js";
 import { evaluate } from "../../src/runs/evaluate.js";
 import { ablate } from "../../src/runs/grid/ablate.js";
 import { runWorker, type WorkerOptions } from "../../src/runs/queue/worker.js";
+import { optimize } from "../../src/search/optimize.js";
 import { loadTask } from "../../src/tasks/load.js";
+import { copycat } from "../search/doubles.js";
 import { cli } from "../support/cli.js";
 import { root, scratch } from "../support/files.js";
 import { loopbackModel, type WireRequest } from "../support/loopback-model.js";
+import { shopTask } from "../support/shop-task.js";
 import { startRedis } from "./redis.js";
-import { linesOf, looker, lookupTask } from "./support.js";
+import { linesOf, looker, lookupTask, outcomeOf } from "./support.js";
 
 async function redis() {
   const server = await startRedis();
@@ -111,6 +114,19 @@ test("a grid's settings share their calls across workers", async () => {
   const dials = { "context.strategy": ["T0", "T1"], "context.window": [4000, 2000] };
   expect((await ablate({ task, model: looker(), dials, queue })).calls).toEqual({ made: 12, alone: 48 });
   expect(shared.requests).toHaveLength(12);
+});
+
+test("a search through the queue gives the in-process result, within its cap", async () => {
+  const { url: queue } = await redis();
+  const [remote, local] = [copycat(), copycat()];
+  const options = { task: shopTask(30), budget: { calls: 600 } };
+  for (const _ of [1, 2]) work({ queue, tasks: [options.task], models: [remote] });
+  const spread = await optimize({ ...options, model: local, queue, dir: scratch() });
+  expect(local.requests).toHaveLength(0);
+  expect(remote.requests.length).toBeLessThanOrEqual(600);
+  expect(spread.spent.calls).toBe(remote.requests.length);
+  expect(spread.gain.low).toBeGreaterThan(0);
+  expect(outcomeOf(spread)).toEqual(outcomeOf(await optimize({ ...options, model: local, dir: scratch() })));
 });
 
 test("a server that goes away stops the run with its cause, and the run resumes without one", async () => {
