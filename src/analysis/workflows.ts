@@ -71,7 +71,11 @@ function startingMedoids(sequences: Sequence[], { count, seed = 0 }: WorkflowOpt
   const medoids: number[] = [];
   let nearest = sample.map(() => 2);
   while (sample.length && medoids.length < (count ?? mostWorkflows)) {
-    const gains = distances.map((row) => mean(row.map((distance, other) => Math.max(0, nearest[other]! - distance))));
+    // One stray trajectory is no workflow, so a further medoid gets no credit for itself.
+    const credited = (candidate: number, other: number): boolean => candidate !== other || !!count || !medoids.length;
+    const gains = distances.map((row, candidate) =>
+      mean(row.map((distance, other) => (credited(candidate, other) ? Math.max(0, nearest[other]! - distance) : 0))),
+    );
     const best = maxBy(gains.keys(), (candidate) => gains[candidate]!)!;
     if (gains[best]! <= (count ? 0 : leastGain)) break;
     medoids.push(sample[best]!);

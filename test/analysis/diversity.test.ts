@@ -145,6 +145,8 @@ test("workflows finds planted ones, each with its medoid and share", () => {
     { steps: [..."abcde"], share: 0.75, meanScore: 1 },
     { steps: [..."pqrst"], share: 0.25, meanScore: 0 },
   ]);
+  expect(workflows([...logs, logged("x y z")]).workflows).toHaveLength(2);
+  expect(workflows([...logs, logged("x y z")], { count: 3 }).workflows).toHaveLength(3);
   expect(medoid(logs).id).toBe("a b c d e 1");
   expect(workflows([]).workflows).toEqual([]);
 });
