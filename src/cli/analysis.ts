@@ -1,14 +1,14 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { AssessOptions } from "../analysis/assess.js";
 import type { BreakEvenOptions } from "../analysis/break-even.js";
 import type { CompareOptions } from "../analysis/compare.js";
 import type { Costs } from "../analysis/costs.js";
 import type { DiversityOptions } from "../analysis/diversity.js";
 import type { WorkflowOptions } from "../analysis/workflows.js";
-import type { Price } from "../models/contract.js";
 import type { PowerOptions } from "../stats/power.js";
 import type { Trajectory } from "../trajectory/record.js";
 import { countOption, numberOption, print } from "./output.js";
+import { priceOption } from "./tasks.js";
 
 interface Common {
   json?: boolean;
@@ -16,17 +16,9 @@ interface Common {
 }
 
 const listOption = (text: string): string[] => text.split(",").map((item) => item.trim());
-const numbersOption = (text: string): number[] => listOption(text).map(numberOption);
 
 /** "20,20" could be two searches or a decimal comma, so several searches are written as a sum. */
 const searchesOption = (text: string): number[] => text.split("+").map(numberOption);
-
-function priceOption(text: string): Price {
-  if (text.endsWith("/h")) return { perHour: numberOption(text.slice(0, -2)) };
-  const [input, output, cachedInput, ...rest] = numbersOption(text);
-  if (output === undefined || rest.length) throw new InvalidArgumentError("Give IN,OUT or IN,OUT,CACHED, or 1.5/h.");
-  return { input: input!, output, cachedInput };
-}
 
 const priceHelp = "IN,OUT[,CACHED] in dollars per million tokens, or dollars an hour as 1.5/h";
 

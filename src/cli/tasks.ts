@@ -14,9 +14,10 @@ export interface TaskFlags extends Omit<LoadTaskOptions, "seed"> {
 }
 
 export function priceOption(text: string): Price {
+  if (text.endsWith("/h")) return { perHour: numberOption(text.slice(0, -2)) };
   const [input, output, cachedInput, ...rest] = text.split(",").map(numberOption);
   if (input === undefined || output === undefined || rest.length) {
-    throw new InvalidArgumentError("Give dollars per million tokens as IN,OUT or IN,OUT,CACHED.");
+    throw new InvalidArgumentError("Give dollars per million tokens as IN,OUT or IN,OUT,CACHED, or an hour as 1.5/h.");
   }
   return { input, output, ...(cachedInput !== undefined && { cachedInput }) };
 }

@@ -44,9 +44,9 @@ function splitWarnings({ instances }: Task): string[] {
   const dropped = instances.length - train.length - validation.length - test.length;
   return [
     test.length < needed &&
-      `The test split has ${test.length} instances, and even a gain of ${largeGain} needs about ${needed} to show. Add instances.`,
+      `The test split has ${test.length} of the ${needed} instances needed to show even a gain of ${largeGain}. Add more.`,
     Math.min(train.length, validation.length) < leastToLearnFrom &&
-      `A search would have only ${train.length} instances to learn from and ${validation.length} to choose by. Add instances.`,
+      `A search would learn from only ${train.length} and choose by ${validation.length}. Add instances.`,
     dropped > 0 && `${dropped} instances repeat one in a more held-out split, so a search leaves them out.`,
   ].filter((warning) => warning !== false);
 }

@@ -40,9 +40,7 @@ test("a check warns of free points, small splits, a crashing grader and the lack
   expect(await warnings(defineTask({ instances: rows(100), grade: () => 1 }))).toMatch(
     /^An idle agent scores above zero on 100/,
   );
-  expect(await warnings(defineTask({ instances: rows(10) }))).toMatch(
-    /test split has 6 instances.*\n.*only 2 instances/,
-  );
+  expect(await warnings(defineTask({ instances: rows(10) }))).toMatch(/test split has 6 of the 42.*\n.*only 2 /);
   const crashing = await checkTask(defineTask({ instances: [{ input: "Hi." }], grade: () => JSON.parse("{") }));
   expect(crashing).toMatchObject({ referenceScore: null, idleScore: null, sound: false });
   expect(crashing.warnings.join()).toMatch(/crashed.*no reference solver/);
