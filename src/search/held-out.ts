@@ -25,8 +25,12 @@ export interface TestPlan {
 }
 
 export const probes = 3;
-/** The test is cut to fit this share of the budget, but to no fewer instances than `fewest`. */
-const testSize = { share: 0.5, fewest: 10 };
+/** The test is cut to fit half the budget. Its first 30 instances may take three quarters, and it never has under 10. */
+const testSizes = [
+  { share: 0.5, most: Infinity },
+  { share: 0.75, most: 30 },
+  { share: Infinity, most: 10 },
+];
 const smallestChunk = 4;
 
 function jobsOf(
@@ -59,8 +63,10 @@ export async function planTest(
   }
   // The adapted harness is taken to cost what the starting one does.
   const perInstance = combine(...[...costs, costs[0]!].map((cost): [Spend, number] => [cost, trials]));
-  const affordable = Math.floor(testSize.share / shareOf(perInstance, run.budget));
-  const instances = splits.test.slice(0, Math.max(affordable, testSize.fewest));
+  const sizes = testSizes.map(({ share, most }) =>
+    Math.min(most, Math.floor(share / shareOf(perInstance, run.budget))),
+  );
+  const instances = splits.test.slice(0, Math.max(...sizes));
   const whole = combine([run.used(), 1], [perInstance, instances.length]);
   if (shareOf(whole, run.budget) > 0.9) {
     const need = spendText(combine([whole, 2]), run.budget);

@@ -89,7 +89,7 @@ test("a budget too small for a test is refused with the amount needed, and raisi
   const options = { task: quiz(), model: guesser(() => 0.5), dir: scratch() };
   await expect(optimize({ ...options, budget: { calls: 20 } })).rejects.toThrow("Raise it to about 46 calls");
   await expect(report(options.dir)).rejects.toThrow("no held-out result yet");
-  expect((await optimize({ ...options, budget: { calls: 46 } })).testInstances).toBe(11);
+  expect((await optimize({ ...options, budget: { calls: 46 } })).testInstances).toBe(17);
 });
 
 test("running again pays nothing, and a raised budget goes on and counts its second look", async () => {
