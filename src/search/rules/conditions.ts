@@ -5,7 +5,7 @@ import { literal } from "./runtime.js";
 
 /** A test of the episode so far. Its values are booleans, at the rows that it was made for. */
 export interface Condition extends Term {
-  /** How many tests of its kind were tried. One among many has to fit better before it is believed. */
+  /** How many tests of its kind, or a likelier one, were tried. One among many has to fit better before it is believed. */
   rivals: number;
 }
 
@@ -99,23 +99,20 @@ export function conditionsFor(rows: number[], moments: Moment[], terms: Term[], 
   const stated = operandsAt(figures, rows);
   const operands = operandsAt(readings, rows);
   const amounts = [...stated, ...operands];
+  const previous = { code: "previous", values: moments.map((moment) => moment.previous) };
+  const progress = [previous, ...terms.filter(({ code }) => code.startsWith("count("))];
   const kinds = [
     comparisons(stated, stated, rows),
-    [
-      ...equalities(
-        "previous",
-        moments.map(({ previous }) => previous),
-        rows,
-      ),
-      ...readings.flatMap(({ code, values }) => equalities(code, values, rows)),
-    ],
+    ...[progress, readings].map((own) => own.flatMap(({ code, values }) => equalities(code, values, rows))),
     comparisons(amounts, amounts, rows),
     readings.flatMap((term) => mentions(term, rows)),
     comparisons(productsOf(operands), operands, rows),
     amounts.flatMap((amount) => thresholds(amount, rows)),
   ];
+  let rivals = 0;
   return kinds.flatMap((kind) => {
     const splitting = distinct(kind, rows).filter(({ values }) => unique(rows.map((row) => values[row])).length > 1);
-    return splitting.map((condition) => ({ ...condition, rivals: splitting.length }));
+    rivals += splitting.length;
+    return splitting.map((condition) => ({ ...condition, rivals }));
   });
 }

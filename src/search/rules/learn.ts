@@ -6,13 +6,16 @@ import { conditionsFor } from "./conditions.js";
 import { findFigures } from "./formulas.js";
 import { lessonOf, momentsOf, type Term } from "./moments.js";
 import { sourcesFor } from "./sources.js";
-import { findTerms } from "./terms.js";
+import { spanTerms } from "./spans.js";
+import { evaluate, termsOf } from "./terms.js";
 
 /** What holds in successful runs, as expressions in the terms of runtime.ts. */
 export interface Rules {
   runs: number;
   /** Amounts that the agent worked out, by the names that the rules use. */
   figures: Record<string, string>;
+  /** The expressions for the record that each loop handles next. */
+  loops: string[];
   /** By the previous tool: which comes next, and the choices where no case says. */
   next: Map<string, { cases: Explanation["cases"]; otherwise: string[] }>;
   /** By tool, then by argument. Where no case holds, the model fills it in. */
@@ -30,7 +33,10 @@ export async function studyRuns(successes: Trajectory[]): Promise<(purity: numbe
     return calls <= mostMoments;
   });
   const moments = lessons.flatMap(momentsOf);
-  const terms = await findTerms(lessons, moments);
+  const readings = termsOf(lessons);
+  const terms = await evaluate([...readings, ...spanTerms(lessons)], moments);
+  // Spans only fill in arguments. As conditions they would be many more ways to fit by chance.
+  const spans = terms.splice(readings.length);
   const formulas = findFigures(terms, moments);
   const figures: Term[] = formulas.map(({ values }, index) => ({ code: `figure${index + 1}`, values }));
   const rowsBy = (field: "previous" | "next"): [string, number[]][] => [
@@ -53,13 +59,19 @@ export async function studyRuns(successes: Trajectory[]): Promise<(purity: numbe
     const args = rowsBy("next").map(([tool, rows]) => {
       const names = unique(rows.flatMap((row) => Object.keys(moments[row]!.args)));
       const rules = names.map(
-        (name) => [name, solve(rows, (row) => moments[row]!.args[name], [...figures, ...terms]).cases] as const,
+        (name) =>
+          [name, solve(rows, (row) => moments[row]!.args[name], [...figures, ...terms, ...spans]).cases] as const,
       );
       return [tool, new Map(rules)] as const;
     });
     return {
       runs: lessons.length,
       figures: Object.fromEntries(figures.map(({ code }, index) => [code, formulas[index]!.code])),
+      loops: unique(
+        readings
+          .filter((code) => code.startsWith("unused("))
+          .map((code) => code.slice(0, code.lastIndexOf(")[0]") + 4)),
+      ),
       next: new Map(next),
       args: new Map(args),
     };

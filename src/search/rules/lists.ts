@@ -89,9 +89,9 @@ export function holds(text: string, value: unknown): boolean {
   return (typeof value === "string" || typeof value === "number") && wordAt(text, String(value)) >= 0;
 }
 
-export function wordAt(text: string, word: string): number {
+export function wordAt(text: string, word: string, from = 0): number {
   const inWord = (index: number): boolean => /[\p{L}\p{N}]/u.test(text.charAt(index));
-  for (let at = word ? text.indexOf(word) : -1; at >= 0; at = text.indexOf(word, at + 1)) {
+  for (let at = word ? text.indexOf(word, from) : -1; at >= 0; at = text.indexOf(word, at + 1)) {
     if (!inWord(at - 1) && !inWord(at + word.length)) return at;
   }
   return -1;

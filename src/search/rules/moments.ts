@@ -67,3 +67,6 @@ export function distinct<Item extends Term>(terms: Item[], rows: number[]): Item
 }
 
 export const numberPattern = /\d+(?:,\d{3})*(?:\.\d+)?/g;
+
+/** A longer text is data, and is not read for single words or figures. */
+export const proseLength = 2000;

@@ -17,11 +17,23 @@ function reader({ input, calls: all }) {
     previous: calls.at(-1)?.name ?? "(start)",
     count: (tool) => of(tool).length,
     args: (tool) => of(tool).at(-1)?.args,
-    result: (tool) => of(tool).at(-1)?.result,
+    result: (tool, index = -1) => of(tool).at(index)?.result,
     number: (value, index) => numbers(value)[index],
     numberAfter(phrase) {
       const source = [input, ...calls.map(({ result }) => text(result))].findLast((one) => one.includes(phrase));
       return source && numbers(source.slice(source.indexOf(phrase) + phrase.length))[0];
+    },
+    find(value, pattern, index) {
+      const match = [...text(value).matchAll(new RegExp(pattern, "gu"))][index];
+      return match && (match[1] ?? match[0]);
+    },
+    // The last of the names in a listing that hold the most of the request's words.
+    entry(listing, request) {
+      const bare = (word) => word.toLowerCase().replace(/'s$|[^\p{L}\p{N}]/gu, "");
+      const asked = [...new Set(request.split(/\s+/).map(bare))].filter((word) => word.length > 2);
+      const fit = (name) => asked.reduce((sum, word) => sum + (bare(name) !== word && bare(name).includes(word) ? word.length : 0), 0);
+      const names = text(listing).match(/[\p{L}\p{N}][\p{L}\p{N}_./-]*/gu) ?? [];
+      return names.reduce((best, name) => (fit(name) >= Math.max(1, best ? fit(best) : 0) ? name : best), undefined);
     },
     unused: (list, key, tool) => list.filter((item) => !of(tool).some(({ args }) => mentions(args, item[key]))),
     join: (...parts) => (parts.some(absent) ? undefined : parts.join("")),
@@ -40,6 +52,8 @@ const helpers = [
   "args",
   "result",
   "items",
+  "find",
+  "entry",
   "unused",
   "mentions",
   "number",

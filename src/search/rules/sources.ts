@@ -21,18 +21,19 @@ function textAt(term: Term, row: number): string | undefined {
 }
 
 /** Cuts a text into fixed parts and the terms whose values it holds, the longest first. */
-function templateOf(text: string, terms: Term[], row: number): Part[] {
-  const [found] = terms
+function templateOf(text: string, terms: Term[], row: number, others: string[]): Part[] {
+  const values = terms
     .map((term) => ({ term, value: textAt(term, row) ?? "" }))
-    .filter(({ value }) => wordAt(text, value) >= 0)
     .sort((a, b) => b.value.length - a.value.length);
-  if (!found) return text ? [text] : [];
-  const at = wordAt(text, found.value);
-  return [
-    ...templateOf(text.slice(0, at), terms, row),
-    found.term,
-    ...templateOf(text.slice(at + found.value.length), terms, row),
-  ];
+  for (const { term, value } of values) {
+    for (let at = wordAt(text, value); at >= 0; at = wordAt(text, value, at + 1)) {
+      const [before, after] = [text.slice(0, at), text.slice(at + value.length)];
+      // What stands just so in every text is fixed, though a term happens to have that value here.
+      if (others.every((other) => other.includes(before.slice(-3) + value + after.slice(0, 3)))) continue;
+      return [...templateOf(before, terms, row, others), term, ...templateOf(after, terms, row, others)];
+    }
+  }
+  return text ? [text] : [];
 }
 
 function templates(rows: number[], chosen: (row: number) => Json | undefined, terms: Term[]): Term[] {
@@ -44,7 +45,12 @@ function templates(rows: number[], chosen: (row: number) => Json | undefined, te
     .filter((term) => unique(texts.map((row) => term.values[row])).length > 1 && uses(term) > 1)
     .sort((a, b) => uses(b) - uses(a));
   return texts.slice(0, mostTemplates).map((row) => {
-    const parts = templateOf(String(chosen(row)), varying, row);
+    const parts = templateOf(
+      String(chosen(row)),
+      varying,
+      row,
+      texts.map((other) => String(chosen(other))),
+    );
     const values: Term["values"] = [];
     for (const other of rows)
       values[other] = parts.map((part) => (typeof part === "string" ? part : textAt(part, other))).join("");

@@ -2,13 +2,12 @@ import { isObject, type Json } from "../../base/json.js";
 import { groupBy, unique } from "../../base/lists.js";
 import { runCode } from "../../sandbox/quickjs.js";
 import { listTerms } from "./lists.js";
-import { type Lesson, type Moment, numberPattern, type Term } from "./moments.js";
+import { type Lesson, type Moment, numberPattern, proseLength, type Term } from "./moments.js";
 import { helpersFor, literal, member, runtime } from "./runtime.js";
 
 const deepest = 3;
 const numbersPerText = 3;
 const mostTerms = 400;
-const proseLength = 2000;
 
 /** The expressions for a value's parts, and for the numbers in its prose. */
 function* partsOf(code: string, value: Json | undefined, depth = 0): Generator<string> {
@@ -47,9 +46,13 @@ async function valuesAt({ lesson, position }: Moment, code: string): Promise<Jso
 }
 
 /** The things that an episode offers to be read, where at least two lessons have them. */
-export async function findTerms(lessons: Lesson[], moments: Moment[]): Promise<Term[]> {
+export function termsOf(lessons: Lesson[]): string[] {
   const shared = [...groupBy(lessons.flatMap(expressionsOf), (code) => code)].filter(([, uses]) => uses.length > 1);
-  const codes = [...listTerms(lessons), ...shared.map(([code]) => code)].slice(0, mostTerms);
+  return [...listTerms(lessons), ...shared.map(([code]) => code)].slice(0, mostTerms);
+}
+
+/** Works out the expressions at every moment, by the same code that the hook will run. */
+export async function evaluate(codes: string[], moments: Moment[]): Promise<Term[]> {
   const list = codes.join(", ");
   const program = `function values(episode) { ${helpersFor(list)} return [${list}]; }\n${runtime}`;
   const rows: Json[][] = [];

@@ -14,7 +14,7 @@ function decision(cases: Explanation["cases"], otherwise: string, indent: string
 }
 
 /** The rules as tables of small functions, followed by the fixed code that looks them up. */
-function rulesCode({ figures, next, args }: Rules): string {
+function rulesCode({ figures, loops, next, args }: Rules): string {
   const nextLines = [...next].map(
     ([previous, { cases, otherwise }]) =>
       `      ${literal(previous)}: () =>${decision(cases, literal(otherwise), "        ")},`,
@@ -35,8 +35,10 @@ function rulesCode({ figures, next, args }: Rules): string {
     "    },",
     "  };",
   ].join("\n");
-  const used = Object.entries(figures).filter(([name]) => tables.includes(name));
-  const body = [...used.map(([name, code]) => `  const ${name} = ${code};`), tables].join("\n");
+  const named = Object.fromEntries(loops.map((code, index) => [`pending${index + 1}`, code]));
+  const shortened = Object.entries(named).reduce((text, [name, code]) => text.replaceAll(code, name), tables);
+  const used = Object.entries({ ...figures, ...named }).filter(([name]) => new RegExp(`\\b${name}\\b`).test(shortened));
+  const body = [...used.map(([name, code]) => `  const ${name} = ${code};`), shortened].join("\n");
   return `function rules(episode) {
   ${helpersFor(body)}
 ${body}
