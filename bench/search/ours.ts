@@ -27,10 +27,18 @@ function flatRate(name: string, costUsd: number, answer: (texts: string[]) => st
 }
 
 const numbersIn = (text: string): number[] => (text.match(/\d+/g) ?? []).map(Number);
-const editsOf = ({ components }: Harness): number[] => components.flatMap(({ name }) => numbersIn(name));
+const editsOf = ({ components }: Harness): number[] => numbersIn(components.map(({ text }) => text).join());
 
-/** The product's own search, journal and budget on a world, without the final test, which GEPA does not pay for either. */
-export async function ourSearch(seed: number, prices: Prices, usd: number): Promise<{ score: number; spent: number }> {
+/**
+ * The product's own search, journal and budget on a world, without the final test, which GEPA does not pay for either.
+ * With `rewrites` every edit replaces the one prompt, so that edits cannot be taken apart or put together.
+ */
+export async function ourSearch(
+  seed: number,
+  prices: Prices,
+  usd: number,
+  rewrites = false,
+): Promise<{ score: number; spent: number }> {
   const world = new World(seed);
   const all = Array.from({ length: instances.train + instances.validation }, (_, data) => ({
     id: `${data}`,
@@ -57,7 +65,8 @@ export async function ourSearch(seed: number, prices: Prices, usd: number): Prom
       const failed = failuresIn(brief);
       const content = failed.map(({ instance }) => instance).join();
       const { text } = await brief.meter(writer).chat({ messages: [{ role: "user", content }], maxOutputTokens: 1 });
-      const components = [...brief.parent.components, { kind: "instructions", name: text, text }];
+      const whole = { kind: "instructions", name: "prompt", text: [...editsOf(brief.parent), text].join(" ") };
+      const components = rewrites ? [whole] : [...brief.parent.components, { kind: "instructions", name: text, text }];
       return [{ harness: { components }, reason: "", citations: [cite(failed[0]!)] }];
     },
   };

@@ -47,13 +47,16 @@ test("a choice that nothing in the episode explains is left to the model", async
 test("any text in a trajectory stays data in the learned code", async () => {
   await fc.assert(
     fc.asyncProperty(
-      fc.string({ unit: fc.constantFrom(..."\"'`\\${}()*/\n\u2028a1. "), minLength: 1 }),
+      fc.string({ unit: fc.constantFrom(..."\"'`\\{$}()*/\n\u2028a1. "), minLength: 1 }),
       async (text) => {
         const task: Task = {
           ...shopTask(5),
           start() {
             let heard: unknown;
-            const run = (args: Record<string, unknown>) => ({ [text]: String((heard = args[text])) });
+            function run(args: Record<string, unknown>) {
+              heard = args[text];
+              return { [text]: text };
+            }
             const tools = [{ name: "say", description: "Say.", parameters: { type: "object" }, run }];
             return { tools, grade: () => ({ score: Number(heard === text), feedback: "" }) };
           },
