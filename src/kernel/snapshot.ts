@@ -1,5 +1,5 @@
 // A V8 start-up snapshot holds the compiler with Node's and zod's types already parsed, which halves a kernel's start.
-// With a code cache alone, bench/kernel.ts misses its target.
+// A code cache alone gains little over stock tslab in bench/kernel.ts.
 import { execFile } from "node:child_process";
 import { hash } from "node:crypto";
 import { mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
