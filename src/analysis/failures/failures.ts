@@ -23,9 +23,13 @@ function view({ trajectories, failed, modes, detectors }: Failures): Block[] {
     ...row,
     example: `${example.trajectory}, step ${example.step}: ${example.evidence}`,
   }));
+  const guessed = detectors.find(({ detector }) => detector === "wrong-answer")?.trajectories;
   return [
     heading,
     { table: { columns: [{ key: "mode" }, { key: "trajectories" }], rows: modes } },
+    ...(guessed
+      ? [{ text: `Knowledge is a guess: it holds the ${guessed} failures that no other rule explains.` }]
+      : []),
     { table: { columns: ["detector", "mode", "trajectories", "example"].map((key) => ({ key })), rows } },
     { text: "These are signs found by rules. To confirm them, run: harness-lab label <paths…>" },
   ];
