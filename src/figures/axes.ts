@@ -75,7 +75,11 @@ export function scaleFor(field: "x" | "y", axis: Axis, values: number[], length:
       axis: {
         title: axis.title,
         titleLimit: length + 30,
-        ...(ticks ? { values: ticks } : { tickCount: Math.max(2, Math.min(6, Math.round(length / 42))) }),
+        ...(ticks
+          ? { values: ticks }
+          : {
+              tickCount: Math.max(2, Math.min(6, Math.round(length / (field === "x" && domain[1] < 0.02 ? 70 : 42)))),
+            }),
         ...(axis.whole && { tickMinStep: 1 }),
         labelExpr: `replace(format(datum.value, '${short ? "~s" : ",~r"}'), 'G', 'B')`,
         labelOverlap: "greedy",

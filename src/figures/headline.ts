@@ -16,15 +16,18 @@ export async function armTrajectories(report: Report): Promise<Record<string, Tr
   );
 }
 
-/** A run in one figure: what each harness scored on the held-out instances, and what the model did under it. */
+/** A run in one figure: what each harness scored on the held-out instances, and the tool calls made under it. */
 export async function headline(report: Report, options: FigureOptions = {}): Promise<Figure> {
   const arms = await armTrajectories(report);
   const title = `${modelLabel(report.model)} on ${report.task}, ${report.testInstances} held-out instances`;
+  // A hook may take steps in the model's place, so the tool calls alone would not show who did the work.
+  const calls = report.arms.map(({ name, modelCalls }) => `${name} ${modelCalls.toFixed(1)}`);
+  const subtitle = `Model calls per instance: ${calls.join(", ")}.`;
   return panels(
     [
-      (width) => scores(report, { width, height: 26 * report.arms.length, subtitle: "(a) Score, with 95% intervals" }),
-      (width) => sequences(arms, { width, rows: 3, subtitle: "(b)" }),
+      (width) => scores(report, { width, height: 26 * report.arms.length, subtitle: "(a) Score, with 95% intervals." }),
+      (width) => sequences(arms, { width, rows: 3, subtitle: "(b) What was done." }),
     ],
-    { title, ...options },
+    { title, subtitle, ...options },
   );
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { glob } from "tinyglobby";
+import { glob, isDynamicPattern } from "tinyglobby";
 import { UserError } from "../base/errors.js";
 import { currentHost } from "../base/host.js";
 import { resultsTable } from "../figures/results-table.js";
@@ -52,7 +52,8 @@ async function jobsFor(pattern: string): Promise<Job[]> {
     ? [pattern]
     : await glob(pattern, { onlyDirectories: true, expandDirectories: false });
   const jobs = (await Promise.all(roots.sort().map(jobsIn))).flat();
-  if (!jobs.length)
+  // A glob stands for whichever runs exist so far.
+  if (!jobs.length && !isDynamicPattern(pattern))
     throw new UserError(`${pattern} holds no search or ablation. Give a folder that optimize or ablate made.`);
   return jobs;
 }
