@@ -20,7 +20,7 @@ function nextDown(up: v128, down: v128, rises: v128): v128 {
 }
 
 /**
- * Takes three symbols of the text across part of the stripe, two positions at a time: the most that the registers hold.
+ * Takes three symbols of the text across part of the stripe, which is the most that the registers hold.
  * A cell "rises" when it exceeds its diagonal neighbour.
  */
 function sweep(text: usize, mismatches: usize, from: usize, to: usize, left: usize, right: usize): void {
@@ -33,42 +33,27 @@ function sweep(text: usize, mismatches: usize, from: usize, to: usize, left: usi
   let bDown = v128.load(left, 48);
   let cUp = v128.load(left, 64);
   let cDown = v128.load(left, 80);
-  for (let at = from; at < to; at += 32) {
-    const up0 = v128.load(2 * at, row);
-    const down0 = v128.load(2 * at, row + 16);
-    const aRises0 = v128.and(v128.and(v128.load(a + at), aUp), up0);
-    const aBelowUp0 = v128.or(aDown, aRises0);
-    const aBelowDown0 = nextDown(aUp, aDown, aRises0);
-    aUp = v128.or(down0, aRises0);
-    aDown = nextDown(up0, down0, aRises0);
-    const bRises0 = v128.and(v128.and(v128.load(b + at), bUp), aBelowUp0);
-    const bBelowUp0 = v128.or(bDown, bRises0);
-    const bBelowDown0 = nextDown(bUp, bDown, bRises0);
-    bUp = v128.or(aBelowDown0, bRises0);
-    bDown = nextDown(aBelowUp0, aBelowDown0, bRises0);
-    const cRises0 = v128.and(v128.and(v128.load(c + at), cUp), bBelowUp0);
-    v128.store(2 * at, v128.or(cDown, cRises0), row);
-    v128.store(2 * at, nextDown(cUp, cDown, cRises0), row + 16);
-    cUp = v128.or(bBelowDown0, cRises0);
-    cDown = nextDown(bBelowUp0, bBelowDown0, cRises0);
+  for (let at = from; at < to; at += 16) {
+    const up = v128.load(2 * at, row);
+    const down = v128.load(2 * at, row + 16);
 
-    const up1 = v128.load(2 * at, row + 32);
-    const down1 = v128.load(2 * at, row + 48);
-    const aRises1 = v128.and(v128.and(v128.load(a + at, 16), aUp), up1);
-    const aBelowUp1 = v128.or(aDown, aRises1);
-    const aBelowDown1 = nextDown(aUp, aDown, aRises1);
-    aUp = v128.or(down1, aRises1);
-    aDown = nextDown(up1, down1, aRises1);
-    const bRises1 = v128.and(v128.and(v128.load(b + at, 16), bUp), aBelowUp1);
-    const bBelowUp1 = v128.or(bDown, bRises1);
-    const bBelowDown1 = nextDown(bUp, bDown, bRises1);
-    bUp = v128.or(aBelowDown1, bRises1);
-    bDown = nextDown(aBelowUp1, aBelowDown1, bRises1);
-    const cRises1 = v128.and(v128.and(v128.load(c + at, 16), cUp), bBelowUp1);
-    v128.store(2 * at, v128.or(cDown, cRises1), row + 32);
-    v128.store(2 * at, nextDown(cUp, cDown, cRises1), row + 48);
-    cUp = v128.or(bBelowDown1, cRises1);
-    cDown = nextDown(bBelowUp1, bBelowDown1, cRises1);
+    const aRises = v128.and(v128.and(v128.load(a + at), aUp), up);
+    const aBelowUp = v128.or(aDown, aRises);
+    const aBelowDown = nextDown(aUp, aDown, aRises);
+    aUp = v128.or(down, aRises);
+    aDown = nextDown(up, down, aRises);
+
+    const bRises = v128.and(v128.and(v128.load(b + at), bUp), aBelowUp);
+    const bBelowUp = v128.or(bDown, bRises);
+    const bBelowDown = nextDown(bUp, bDown, bRises);
+    bUp = v128.or(aBelowDown, bRises);
+    bDown = nextDown(aBelowUp, aBelowDown, bRises);
+
+    const cRises = v128.and(v128.and(v128.load(c + at), cUp), bBelowUp);
+    v128.store(2 * at, v128.or(cDown, cRises), row);
+    v128.store(2 * at, nextDown(cUp, cDown, cRises), row + 16);
+    cUp = v128.or(bBelowDown, cRises);
+    cDown = nextDown(bBelowUp, bBelowDown, cRises);
   }
   if (!right) return;
   v128.store(right, aUp);
@@ -147,7 +132,7 @@ export function compare(
     const from = done - length + (shortest >> 1) - start;
     const to = min(width, done + 3 + (longest >> 1) - start);
     const left = start > 0 && from < 0 ? carry : edge + 32 * (2 + min(done, 0));
-    if (from < width && to > 0) sweep(text, mismatches, 32 * (max(from, 0) >> 1), 16 * to, left, goesOn ? carry : 0);
+    if (from < width && to > 0) sweep(text, mismatches, 16 * max(from, 0), 16 * to, left, goesOn ? carry : 0);
   }
   sumRow(present, 16 * width);
   const corner = start ? 0 : length;

@@ -19,7 +19,7 @@ declare const WebAssembly: {
 };
 
 const laneCount = 128;
-/** Lanes are cut into stripes this wide, an even number that bounds the mismatch table and keeps a total within a byte. */
+/** Lanes are cut into stripes this wide, which bounds the mismatch table and keeps a stripe's total within a byte. */
 const stripeWidth = 126;
 const vectorBytes = 16;
 const pageBytes = 65_536;
