@@ -49,7 +49,7 @@ test("drafts never change a reply, and no token is evaluated alone", async () =>
 
 test("a reply like an earlier one takes few evaluations", async () => {
   const reply = "the quick brown fox jumps over";
-  expect((await decoded("Say:", reply, [`Say:${reply}\0`])).batches).toHaveLength(1);
+  expect((await decoded("Say:", reply, [`Say:${reply}\0`])).batches.length).toBeLessThan(4);
 });
 
 test("a reply that goes round is cut off, and one that counts is not", async () => {

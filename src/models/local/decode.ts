@@ -96,8 +96,9 @@ export async function decode(
   const reply: Token[] = [];
   const textOf = (tokens: Token[]): string => model.detokenize(tokens, true);
   const tokensOf = (text: string): Token[] => model.tokenize(text, false, "trimLeadingSpace");
+  const ends = (token: Token): boolean => model.isEogToken(token);
   const fits = (token: Token): boolean => {
-    if (model.isEogToken(token)) return grammar(textOf(reply)).complete;
+    if (ends(token)) return grammar(textOf(reply)).complete;
     const { complete, next } = grammar(textOf([...reply, token]));
     return complete || next.length > 0;
   };
@@ -117,7 +118,7 @@ export async function decode(
     }
     if (!ahead.length) {
       const known = [...prompt, ...reply];
-      const guessed = sequence.needsCheckpoints ? [] : draft(known, earlier).slice(0, maxTokens - reply.length);
+      const guessed = sequence.needsCheckpoints ? [] : draft(known, earlier, ends).slice(0, maxTokens - reply.length);
       const odds = await predict(sequence, [...known, ...guessed], guessed.length + 1, shortlist, beforeBatch);
       ahead = odds.map((odds, at) => ({ odds, after: guessed[at] }));
     }
@@ -125,7 +126,7 @@ export async function decode(
     const token =
       choose(odds, fits, decoding) ??
       choose((await predict(sequence, [...prompt, ...reply], 1, 0, beforeBatch))[0]!, fits, decoding);
-    if (token !== undefined && model.isEogToken(token)) return { text, tokens: [...reply, token], cutOff: false };
+    if (token !== undefined && ends(token)) return { text, tokens: [...reply, token], cutOff: false };
     // No single token spells some characters of a fixed choice.
     const chosen = token === undefined ? tokensOf(next.find(Boolean) ?? "") : [token];
     if (!chosen.length) break;

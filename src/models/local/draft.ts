@@ -6,7 +6,7 @@ const longestMatch = 24;
 /** A drafted token costs about this share of what evaluating it later would. */
 const worthTrying = 0.3;
 /** A match in an earlier reply to a like request counts as this many tokens longer. */
-const likeness = 6;
+const likeness = 3;
 
 interface Match {
   source: Token[];
@@ -32,16 +32,17 @@ const weightOf = (matches: Match[]): number =>
  * Guesses how `known` goes on, in one token or more. Small models mostly copy, so the places where its last tokens stood
  * before, in itself or in `earlier` replies, vote on each next token. The guess ends where it is probably wrong.
  */
-export function draft(known: Token[], earlier: Token[][]): Token[] {
+export function draft(known: Token[], earlier: Token[][], endsReply: (token: Token) => boolean): Token[] {
   let matches = [...matchesIn(known, known, 0), ...earlier.flatMap((reply) => matchesIn(reply, known, likeness))];
   const drafted: Token[] = [];
   for (let chance = 1; matches.length && drafted.length < longestDraft; ) {
     const votes = groupBy(matches, ({ source, end }) => source[end]!);
     const [token, voters] = maxBy(votes, ([, group]) => weightOf(group))!;
     const longest = maxBy(voters, ({ length }) => length)!.length;
-    chance *= (weightOf(voters) / weightOf(matches)) * (1 - 1 / (1 + longest ** 1.3));
+    chance *= (weightOf(voters) / weightOf(matches)) * (longest / (1 + longest));
     if (drafted.length && chance < worthTrying) break;
     drafted.push(token);
+    if (endsReply(token)) break;
     matches = voters
       .map(({ source, end, length }) => ({ source, end: end + 1, length: length + 1 }))
       .filter(({ source, end }) => end < source.length);
