@@ -6,7 +6,7 @@ import { type CommandResult, type Files, openShell } from "../../../sandbox/shel
 import { type BundledTask, bundle, type Slot } from "../shared/blueprint.js";
 import { phrase, sample, words } from "../shared/draw.js";
 import { workspaceTools } from "../shared/file-tools.js";
-import { type Check, partialCredit } from "../shared/grading.js";
+import { allOrNothing, type Check, partialCredit } from "../shared/grading.js";
 import { extract, fill, recognise } from "../shared/reading.js";
 import { type Test, withTests } from "./runner.js";
 import { type Blanks, widgets } from "./widgets.js";
@@ -76,6 +76,7 @@ async function faultOf(site: Site, index: number, tests: Test[]): Promise<string
 /** Runs on our own copies of the page, whatever the agent did to its own. */
 function gradeTests(site: Site, files: Files): Promise<Grade> {
   return withTests(files, async (tests, faults) => {
+    if (!tests.length) return allOrNothing([...faults, "No .spec.js file holds a test."]);
     const checks: Check[] = [];
     for (const index of site.parts.keys()) {
       const fault = await faultOf(site, index, tests);
