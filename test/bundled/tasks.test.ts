@@ -180,7 +180,8 @@ describe("attendance-audit", () => {
   });
 
   test("rewriting the records does not change the right answers", async () => {
-    const act = (call, instance) => shell("sed -i 's/..:../00:00/g' clock.csv")(call).then(() => task.solve(instance, call));
+    const act = (call, instance) =>
+      shell("sed -i 's/..:../00:00/g' clock.csv")(call).then(() => task.solve(instance, call));
     expect((await play(task, act)).score).toBe(0);
   });
 
