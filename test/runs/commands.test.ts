@@ -3,9 +3,10 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { readAblation } from "../../src/runs/grid/ablate.js";
 import { readRun } from "../../src/runs/read.js";
 import { cli, cliPath } from "../support/cli.js";
-import { scratch } from "../support/files.js";
+import { root, scratch } from "../support/files.js";
 import { loopbackModel } from "../support/loopback-model.js";
 import { linesOf } from "./support.js";
 
@@ -83,4 +84,12 @@ test("a grid of a bundled task says its cost, and once packed is verified from i
   expect(code).toBe(1);
   expect(JSON.parse(stdout)).toMatchObject({ confirmed: 29, mismatches: [{ recorded: 1, replayed: 0 }] });
   expect((await readRun(dir)).episodes).toHaveLength(30);
+});
+
+test("the recorded grid still follows from its replies, and shared over half its calls", async () => {
+  const dir = join(root, "data/runs/context-grid");
+  const { stdout } = await cli(["verify", dir, "--task", join(root, "examples/wordy-tools/task.ts"), "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject({ verified: true, confirmed: 72 });
+  const { calls } = await readAblation(dir);
+  expect(calls.made).toBeLessThan(calls.alone / 2);
 });

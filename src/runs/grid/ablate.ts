@@ -82,7 +82,8 @@ export async function ablate(options: AblateOptions): Promise<Ablation> {
   const { layout, models, jobs, settings, size } = gridOf(options);
   const host = currentHost(options);
   let said = "";
-  const onProgress = ({ label, fraction }: Progress): void => host.onProgress({ label: `${label}. ${said}`, fraction });
+  const onProgress = ({ label, fraction }: Progress): void =>
+    host.onProgress({ label: said ? `${label}. ${said}` : label, fraction });
   const run = await openRun({ ...options, kind: "ablation", settings, onProgress }, models);
   try {
     run.note({ type: "layout", layout: layout as unknown as JsonObject });
