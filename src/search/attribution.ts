@@ -3,6 +3,7 @@ import { pairedGain } from "../stats/scores.js";
 import { type Candidate, episodesAt, priceTag } from "./candidate.js";
 import { without } from "./edits.js";
 import { compare } from "./evidence.js";
+import { dropOneProposer } from "./lab.js";
 import type { Pool } from "./pool.js";
 
 const step = 4;
@@ -14,7 +15,7 @@ function dropOne(pool: Pool): { name: string; lesser: Candidate }[] {
   const { leader, lab } = pool;
   return leader.harness.components.flatMap(({ name, kind }) => {
     const harness = kind === "router" ? undefined : without(leader.harness, [name]);
-    const origin = { parents: [leader], proposer: "drop-one", reason: `Measures what ${name} is worth.` };
+    const origin = { parents: [leader], proposer: dropOneProposer, reason: `Drops ${name}.` };
     return harness ? [{ name, lesser: lab.add(harness, origin) }] : [];
   });
 }

@@ -25,10 +25,10 @@ export interface TestPlan {
 }
 
 export const probes = 3;
-/** The test is cut to fit half the budget. Its first 30 instances may take three quarters, and it never has under 10. */
+/** The test is cut to fit half the budget. Its first 30 instances may take 60%, and it never has under 10. */
 const testSizes = [
   { share: 0.5, most: Infinity },
-  { share: 0.75, most: 30 },
+  { share: 0.6, most: 30 },
   { share: Infinity, most: 10 },
 ];
 const smallestChunk = 4;

@@ -11,6 +11,9 @@ import type { Candidate, Cell } from "./candidate.js";
 /** The final test is kept back at this much over its estimate, since held-out episodes may run longer. */
 const testMargin = 1.2;
 
+/** Its candidates are only measured, so no test is kept back for them. */
+export const dropOneProposer = "drop-one";
+
 export interface Allowance {
   /** The run's caps, less what earlier tests spent. */
   caps: Budget;
@@ -119,13 +122,10 @@ export class Lab implements Allowance {
   async playEach(pairs: { candidate: Candidate; cell: Cell }[], split: SplitName): Promise<void> {
     const wanted = pairs.filter(({ candidate, cell }) => !candidate.episodes.has(cell.key));
     if (wanted.length === 0) return;
-    const costs = new Map(
-      unique([...pairs.map(({ candidate }) => candidate), this.leader ?? pairs[0]!.candidate]).map((one) => [
-        one,
-        this.episodeCost(one),
-      ]),
-    );
-    const dearest = maxBy(costs.keys(), (candidate) => shareOf(costs.get(candidate)!, this.caps))!;
+    const played = unique(wanted.map(({ candidate }) => candidate));
+    const costs = new Map([this.leader ?? played[0]!, ...played].map((one) => [one, this.episodeCost(one)]));
+    const contenders = [...costs.keys()].filter((one) => one === this.leader || one.proposer !== dropOneProposer);
+    const dearest = maxBy(contenders, (candidate) => shareOf(costs.get(candidate)!, this.caps))!;
     const cost = combine(...wanted.map(({ candidate }): [Spend, number] => [costs.get(candidate)!, 1]));
     if (this.shareUsed(dearest, cost) > 1) throw new BudgetSpent("The search has used its share of the budget.");
     this.run.keepBack(this.testCost(dearest));

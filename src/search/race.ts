@@ -40,8 +40,11 @@ function inContention(
  * Successive halving against the leader, on paired evidence. Each rung doubles the cells and keeps the better half of
  * the challengers that still have a chance. The last one standing leads, once it is sure or the cells run out.
  */
-export async function race(pool: Pool, challengers: Candidate[]): Promise<void> {
+export async function race(pool: Pool, entered: Candidate[]): Promise<void> {
   const { lab, leader } = pool;
+  // Too little money for all of them is better spent on the first than on none.
+  const challengers = entered.slice(0, Math.max(1, Math.floor(lab.episodesLeft(leader) / (2 * firstRung)) - 1));
+  for (const waiting of entered.slice(challengers.length)) pool.tried.delete(waiting);
   lab.activity = `Racing ${challengers.length} against candidate ${leader.index}`;
   const order = orderOf(pool);
   let standing: Standing[] = challengers.map((candidate) => ({ candidate, differences: [], gain: 0, chance: 0.5 }));

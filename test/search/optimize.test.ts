@@ -6,6 +6,7 @@ import {
   cascade,
   loadHarness,
   optimize,
+  type Proposer,
   readRun,
   report,
   runCascade,
@@ -89,7 +90,7 @@ test("a budget too small for a test is refused with the amount needed, and raisi
   const options = { task: quiz(), model: guesser(() => 0.5), dir: scratch() };
   await expect(optimize({ ...options, budget: { calls: 20 } })).rejects.toThrow("Raise it to about 46 calls");
   await expect(report(options.dir)).rejects.toThrow("no held-out result yet");
-  expect((await optimize({ ...options, budget: { calls: 46 } })).testInstances).toBe(17);
+  expect((await optimize({ ...options, budget: { calls: 46 } })).testInstances).toBe(13);
 });
 
 test("running again pays nothing, and a raised budget goes on and counts its second look", async () => {
@@ -230,4 +231,13 @@ test("the standalone page keeps a proposer's text as text, and the journal holds
   expect((await readRun(dir)).notes).toContainEqual(
     expect.objectContaining({ type: "candidate", edit: "+good", reason }),
   );
+});
+
+test("a budget too small to race every proposal still races the first", async () => {
+  const model = guesser((system) => Number(system.includes("good")));
+  const one = (text: string) => adding(() => [text]);
+  const propose: Proposer["propose"] = async (brief) =>
+    (await Promise.all(["good", "idle1", "idle2", "idle3"].map((text) => one(text).propose(brief)))).flat();
+  const result = await optimize({ task: quiz(), model, proposer: { ...one(""), propose }, budget: { calls: 60 } });
+  expect(result.adaptedScore).toBe(1);
 });
