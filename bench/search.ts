@@ -18,7 +18,7 @@ const gepaSettings = [1, 2, 3, 5, 10, 20].flatMap((size) =>
 );
 const python = process.env.HARNESS_LAB_PYTHON ?? "python3";
 const seeds = Array.from(
-  { length: Number(process.argv[2] ?? 120) },
+  { length: Number(process.argv[2] ?? 240) },
   (_, index) => Number(process.argv[3] ?? 0) + index,
 );
 

@@ -27,7 +27,7 @@ import { type Entrant, planTest, probes, runTest } from "./held-out.js";
 import { Lab } from "./lab.js";
 import { type MethodName, methods, type Proposers } from "./methods.js";
 import { Pool } from "./pool.js";
-import { exampleOf, fixedExamples, typicalRuns } from "./proposers/lessons.js";
+import { exampleOf, fixedExamples, labelsOf, retrievedExamples, typicalRuns } from "./proposers/lessons.js";
 import { report, reportOf } from "./report.js";
 import type { Report } from "./report-types.js";
 import { isModel, type Teacher, type Teaching, teach, teacherSettings } from "./teacher.js";
@@ -116,9 +116,13 @@ function baselinesOf({ model, harness, frontier }: Design, { lessons }: Teaching
   const example = typicalRuns(lessons, 1).map((lesson) =>
     withComponents(harness, [{ ...fixedExamples([exampleOf(lesson)]), name: "pasted-example" }]),
   );
+  const shown = lessons.map(exampleOf);
+  const classifies = labelsOf(shown).length > 1 && shown.every(({ calls }) => calls.length === 0);
+  const copying = classifies ? [parseHarness({ components: [{ ...retrievedExamples(lessons, 1), copy: true }] })] : [];
   return [
     { name: harness.components.length === 0 ? "generic" : "starting", model, harness },
     ...example.map((pasted): Entrant => ({ name: "one example", model, harness: pasted })),
+    ...copying.map((copied): Entrant => ({ name: "nearest label", model, harness: copied })),
     ...(frontier ? [{ name: "frontier" as const, model: frontier, harness }] : []),
   ];
 }

@@ -8,7 +8,7 @@ import type { Trajectory } from "../trajectory/record.js";
 /** One harness on one model, measured on the held-out instances. Costs are per instance, in production. */
 export interface Arm {
   /** "starting" stands in for "generic" when the search began from a harness of the user's. */
-  name: "generic" | "starting" | "one example" | "adapted" | "frontier" | "frontier adapted";
+  name: "generic" | "starting" | "one example" | "nearest label" | "adapted" | "frontier" | "frontier adapted";
   model: string;
   harness: string;
   score: Interval;

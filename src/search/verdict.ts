@@ -34,7 +34,11 @@ export function verdictOn({ arms, gain, gainOverExample, frontier, adaptedScore,
 }
 
 /** What a reader must know before trusting the verdict. */
-export function caveatsOf({ arms, candidates, testLooks, testInstances }: Findings, choice: Choice): string[] {
+export function caveatsOf(
+  { arms, candidates, testLooks, testInstances, adaptedScore }: Findings,
+  choice: Choice,
+): string[] {
+  const copying = arms.find(({ name }) => name === "nearest label")?.score.estimate;
   const missing = arms.reduce((total, arm) => total + arm.missing, 0);
   return [
     !choice.anySuccess &&
@@ -42,6 +46,9 @@ export function caveatsOf({ arms, candidates, testLooks, testInstances }: Findin
       "Nothing succeeded and no teacher showed how, so there was little to learn from. Supply successful trajectories (--teacher), a stronger model (--proposer or --frontier), or a solve function in the task.",
     arms.some(({ name, modelCalls }) => name === "adapted" && modelCalls === 0) &&
       "The adapted harness's code took every turn of the test, so its score says nothing about the model.",
+    copying !== undefined &&
+      copying >= adaptedScore &&
+      `Copying the nearest training example's label, with no model, scores ${cellText(copying, 2)}, which is no lower.`,
     choice.cutShort &&
       `The budget ended the search after ${candidates.length - 1} edits. Raise it and run this again to go on.`,
     testInstances < choice.instances &&

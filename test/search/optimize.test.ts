@@ -241,3 +241,16 @@ test("a budget too small to race every proposal still races the first", async ()
   const result = await optimize({ task: quiz(), model, proposer: { ...one(""), propose }, budget: { calls: 60 } });
   expect(result.adaptedScore).toBe(1);
 });
+
+test("a task of labels is also scored by the nearest example's label, with no model", async () => {
+  const task = quiz(100, (index) => `Question ${index} on ${index % 2 ? "apples" : "trains"}`);
+  const labelOf = (input: string) => (input.endsWith("apples") ? "fruit" : "vehicle");
+  task.start = ({ input }) => ({
+    tools: [],
+    grade: (answer) => ({ score: Number(answer === labelOf(input)), feedback: "" }),
+  });
+  task.solve = async ({ input }) => labelOf(input);
+  const result = await optimize({ task, model: scriptedModel(() => "fruit"), proposer: adding(() => []) });
+  expect(result.arms[2]).toMatchObject({ name: "nearest label", score: { estimate: 1 }, modelCalls: 0, costUsd: 0 });
+  expect(result.caveats.join()).toContain("with no model, scores 1.00");
+});
