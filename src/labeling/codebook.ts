@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { z } from "zod";
-import { type Code, type Codebook, codebookPath, readCodebook } from "../analysis/failures/codebook.js";
+import { type Code, type Codebook, codebookPath, readCodebook, withParents } from "../analysis/failures/codebook.js";
 import { parseWith, UserError } from "../base/errors.js";
 import { unique } from "../base/lists.js";
 import type { CodeList } from "./opinion.js";
@@ -32,16 +32,6 @@ const folded = (name: string): string =>
 /** Finds a code by its name or a former one, whatever the case, spaces and dashes. */
 export function findCode(codes: Code[], name: string): Code | undefined {
   return codes.find((code) => [code.name, ...(code.formerly ?? [])].some((own) => folded(own) === folded(name)));
-}
-
-/** The names, and those of the codes that they were split from. */
-export function withParents(codes: Code[], names: string[]): Set<string> {
-  const all = new Set(names);
-  for (const name of all) {
-    const parent = codes.find((code) => code.name === name)?.parent;
-    if (parent) all.add(parent);
-  }
-  return all;
 }
 
 function apply(codebook: Codebook, edit: CodebookEdit): void {

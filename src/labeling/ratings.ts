@@ -1,8 +1,8 @@
-import { type Codebook, readCodebook, underCodebook } from "../analysis/failures/codebook.js";
+import { type Codebook, readCodebook, underCodebook, withParents } from "../analysis/failures/codebook.js";
 import type { Label } from "../analysis/failures/labels.js";
 import { UserError } from "../base/errors.js";
 import { groupBy, unique } from "../base/lists.js";
-import { noCode, withParents } from "./codebook.js";
+import { noCode } from "./codebook.js";
 import { type Item, isFailure, isGuess } from "./items.js";
 import { type CodeList, isDecided, type Opinion, sameOpinion } from "./opinion.js";
 import type { Store } from "./store.js";

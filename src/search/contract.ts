@@ -1,5 +1,5 @@
 import type { Harness } from "../agent/harness.js";
-import type { Label } from "../analysis/failures/index.js";
+import type { TracedLabel } from "../analysis/failures/index.js";
 import type { JsonObject } from "../base/json.js";
 import type { Random } from "../base/random.js";
 import type { ToolSpec } from "../base/terms.js";
@@ -44,7 +44,7 @@ export interface Brief {
   successes: Trajectory[];
   memory: Memory[];
   /** People's labels and notes on a trajectory. */
-  labels(trajectory: Trajectory): Label[];
+  labels(trajectory: Trajectory): TracedLabel[];
   /** Names this request for proposals, and is the same when the search is resumed. */
   key: string;
   random: Random;

@@ -68,6 +68,22 @@ export function readCodebook(dir: string): Codebook {
   return { modes, strategies };
 }
 
+/** The names, and those of the codes that they were split from. */
+export function withParents(codes: Code[], names: string[]): Set<string> {
+  const all = new Set(names);
+  for (const name of all) {
+    const parent = codes.find((code) => code.name === name)?.parent;
+    if (parent) all.add(parent);
+  }
+  return all;
+}
+
+/** Every name that these codes answer to: their own, their parents', and the former names of both. */
+export function lineageOf(codes: Code[], names: string[]): string[] {
+  const formerly = (name: string): string[] => codes.find((code) => code.name === name)?.formerly ?? [];
+  return [...withParents(codes, names)].flatMap((name) => [name, ...formerly(name)]);
+}
+
 interface Coded {
   modes: string[];
   strategies: string[];

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { parseWith, UserError } from "../../base/errors.js";
 import { contentHash, isObject, tryJson } from "../../base/json.js";
 import type { Trajectory } from "../../trajectory/record.js";
-import { readCodebook, underCodebook } from "./codebook.js";
+import { lineageOf, readCodebook, underCodebook } from "./codebook.js";
 
 /** One rater's whole opinion of one item. A later line about the same item replaces an earlier one. */
 export interface Label {
@@ -30,6 +30,12 @@ export interface Label {
   blind?: boolean;
   /** The agreed answer to a disagreement. It counts in prevalence, and never in agreement. */
   settles?: boolean;
+}
+
+/** A person's label as a proposer gets it. */
+export interface TracedLabel extends Label {
+  /** Its modes, with the names that they were renamed, merged or split from. Match a known mode against these. */
+  lineage: string[];
 }
 
 export const labelsVersion = 1;
@@ -112,13 +118,16 @@ export function saysSomething({ modes, strategies, note, step, noFault }: Omit<L
  * Looks up people's current labels and notes for a trajectory, in the codebook's current names. Where a disagreement
  * was settled, the settlement comes first. Suggestions are left out, and a folder that does not exist has no labels.
  */
-export function peopleLabels(dir: string): (trajectory: Trajectory) => Label[] {
-  const current = underCodebook(readCodebook(dir));
-  const byItem = new Map<string, Label[]>();
+export function peopleLabels(dir: string): (trajectory: Trajectory) => TracedLabel[] {
+  const codebook = readCodebook(dir);
+  const current = underCodebook(codebook);
+  const byItem = new Map<string, TracedLabel[]>();
   for (const label of latestLabels(labelFiles(dir).map(readLabelFile))) {
     if (label.by !== "person" || !saysSomething(label)) continue;
     const others = byItem.get(label.item) ?? [];
-    byItem.set(label.item, label.settles ? [current(label), ...others] : [...others, current(label)]);
+    const renamed = current(label);
+    const traced = { ...renamed, lineage: lineageOf(codebook.modes, renamed.modes) };
+    byItem.set(label.item, label.settles ? [traced, ...others] : [...others, traced]);
   }
   return (trajectory) => (byItem.size ? (byItem.get(contentKey(trajectory)) ?? []) : []);
 }

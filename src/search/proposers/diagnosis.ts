@@ -49,7 +49,7 @@ function groundsFor(
     const finding = findings.find(({ detector }) => !signs || signs.includes(detector));
     if (finding) return [{ citation: cite(trajectory, finding.step), why: `${finding.mode} (${finding.detector})` }];
     const modes: string[] = (signs ?? []).map((sign) => detectors[sign].mode);
-    const label = brief.labels(trajectory).find((one) => one.modes.some((mode) => modes.includes(mode)));
+    const label = brief.labels(trajectory).find(({ lineage }) => lineage.some((mode) => modes.includes(mode)));
     if (label)
       return [
         { citation: cite(trajectory, label.step), why: `${label.modes.join(", ")} (labelled by ${label.rater})` },
