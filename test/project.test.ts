@@ -5,6 +5,7 @@ import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { limits } from "../src/base/limits.js";
 import { componentReference } from "../src/search/proposers/dossier.js";
+import { cli } from "./support/cli.js";
 import { root, scratch } from "./support/files.js";
 
 const read = (path: string) => readFileSync(join(root, path), "utf8");
@@ -59,4 +60,21 @@ test("the manual's TypeScript examples type-check against the built package", ()
     stdout: "",
     status: 0,
   });
+});
+
+test("each command's help is a sentence", async () => {
+  const { stdout } = await cli(["--help"]);
+  const descriptions = stdout
+    .split("Commands:\n")[1]!
+    .split(/\n(?= {2}\S)/)
+    .filter((entry) => !entry.trimStart().startsWith("help "))
+    .map((entry) =>
+      entry
+        .trim()
+        .split(/\s{2,}/)
+        .slice(1)
+        .join(" "),
+    );
+  expect(descriptions.length).toBeGreaterThan(20);
+  expect(descriptions.filter((text) => !/^[A-Z].*\.$/.test(text))).toEqual([]);
 });

@@ -20,7 +20,7 @@ function printOutput(text: string, stream: "stdout" | "stderr"): void {
 export function addKernelCommands(program: Command): void {
   program
     .command("notebook")
-    .description("Run a notebook without Jupyter or Python, and print its outputs")
+    .description("Run a notebook without Jupyter or Python, and print its outputs.")
     .argument("<file>", "an .ipynb file")
     .option("--set <name=value>", 'set a variable of the cell tagged "parameters" (repeatable)', addSetting)
     .option("--out <file>", "write the notebook with its outputs here")
@@ -39,9 +39,9 @@ export function addKernelCommands(program: Command): void {
 
   program
     .command("kernel")
-    .description("Manage the Jupyter kernel")
+    .description("Manage the Jupyter kernel.")
     .command("install")
-    .description("Register the kernel for JupyterLab and VS Code")
+    .description("Register the kernel for JupyterLab and VS Code.")
     .option("--prefix <dir>", "install into this Python environment, not for the current user")
     .action(async ({ prefix }: { prefix?: string }) => {
       const { installKernel } = await import("../kernel/install.js");
@@ -50,7 +50,7 @@ export function addKernelCommands(program: Command): void {
 
   program
     .command("lab")
-    .description("Register the kernel and open JupyterLab")
+    .description("Register the kernel and open JupyterLab.")
     .argument("[arguments...]", "a folder or notebook to open, and any options of JupyterLab's")
     .allowUnknownOption()
     .action(async (labArguments: string[]) => {

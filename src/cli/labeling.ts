@@ -1,9 +1,17 @@
 import { type Command, Option } from "commander";
 import type { PrevalenceOptions } from "../labeling/prevalence.js";
 import type { PageOptions, Workbench } from "../labeling/workbench.js";
-import { clearProgress, countOption, numberOption, print } from "./output.js";
-import { type ModelFlags, modelFrom } from "./runs.js";
-import { priceOption } from "./tasks.js";
+import {
+  countOption,
+  jsonOption,
+  type LogFlags,
+  listOption,
+  logCommand,
+  logsArgument,
+  numberOption,
+} from "./options.js";
+import { clearProgress, print } from "./output.js";
+import { addEndpointOptions, type ModelFlags, modelFrom, modelHelp } from "./runs.js";
 
 interface LabelFlags extends Pick<PrevalenceOptions, "raters" | "among"> {
   labels?: string;
@@ -11,8 +19,6 @@ interface LabelFlags extends Pick<PrevalenceOptions, "raters" | "among"> {
   edits?: boolean;
   json?: boolean;
 }
-
-const listOption = (text: string): string[] => text.split(",").map((name) => name.trim());
 
 async function open(paths: string[], { labels, by }: LabelFlags): Promise<Workbench> {
   return (await import("../labeling/workbench.js")).openLabels(paths, { dir: labels, by });
@@ -25,7 +31,7 @@ function scopeOf({ edits, raters, among }: LabelFlags): PrevalenceOptions {
 function withLabels(command: Command, description: string): Command {
   return command
     .description(description)
-    .argument("<paths...>", "log files, folders, globs or a run")
+    .argument(...logsArgument)
     .option("--labels <dir>", "the folder of labels (default: <run>/labels, or ./labels)");
 }
 
@@ -44,7 +50,7 @@ function addResultCommands(labels: Command): void {
         listOption,
       )
       .option("--edits", "for harness edits, and not trajectories")
-      .option("--json", "print one JSON value");
+      .option(...jsonOption);
 
   statistic("agreement", "Give κ, α and the confusion matrix, and score suggestions against people's labels.").action(
     async (paths: string[], flags: LabelFlags) => print((await open(paths, flags)).agreement(scopeOf(flags)), flags),
@@ -68,7 +74,7 @@ function addResultCommands(labels: Command): void {
   withLabels(labels.command("import"), "Add labels from a table. Nothing is added unless every row is sound.")
     .requiredOption("--from <file>", "CSV, TSV or JSON, with a modes column and an item or name column")
     .option("--rater <name>", "for rows that name no rater")
-    .option("--json", "print one JSON value")
+    .option(...jsonOption)
     .action(async (paths: string[], flags: LabelFlags & { from: string; rater?: string }) =>
       print(await (await open(paths, flags)).importCsv(flags.from, flags), flags),
     );
@@ -76,16 +82,16 @@ function addResultCommands(labels: Command): void {
 
 function addJudgeCommand(labels: Command): void {
   type JudgeFlags = LabelFlags & ModelFlags & { model: string; limit?: number; budgetUsd?: number };
-  withLabels(labels.command("judge"), "Have a model suggest labels. Running it again pays for no reply twice.")
-    .requiredOption("--model <model>", "local, a GGUF file, or a model that --base-url serves")
-    .option("--base-url <url>", "an OpenAI-compatible endpoint")
-    .option("--api-key-env <name>", "the variable that holds its key")
-    .option("--price <in,out>", "dollars per million tokens", priceOption)
+  const judging = withLabels(
+    labels.command("judge"),
+    "Have a model suggest labels. Running it again pays for no reply twice.",
+  ).requiredOption("--model <model>", modelHelp);
+  addEndpointOptions(judging)
     .option("--context-window <tokens>", "its context window, to which transcripts are shortened", countOption)
     .option("--budget-usd <dollars>", "a hard cap on all that this judge spends here (default: 20)", numberOption)
     .option("--limit <n>", "judge a random sample of this many", countOption)
     .option("--edits", "for harness edits, and not trajectories")
-    .option("--json", "print one JSON value")
+    .option(...jsonOption)
     .action(async (paths: string[], flags: JudgeFlags) => {
       const [workbench, model] = await Promise.all([open(paths, flags), modelFrom(flags.model, flags)]);
       const { limit, budgetUsd: usd } = flags;
@@ -94,13 +100,9 @@ function addJudgeCommand(labels: Command): void {
 }
 
 export function addLabelingCommands(program: Command): void {
-  program
-    .command("failures")
+  logCommand(program, "failures")
     .description("Find signs of the five failure modes, each with its step and evidence.")
-    .argument("<paths...>", "log files, folders, globs or a run")
-    .option("--skip-unreadable", "go on past a damaged file")
-    .option("--json", "print one JSON value")
-    .action(async (paths: string[], flags: { json?: boolean; skipUnreadable?: boolean }) => {
+    .action(async (paths: string[], flags: LogFlags) => {
       const [{ loadTrajectories }, { failures }] = await Promise.all([
         import("../trajectory/load.js"),
         import("../analysis/failures/failures.js"),
@@ -112,7 +114,7 @@ export function addLabelingCommands(program: Command): void {
     .option("--rater <name>", "whose labels these are (default: your login name)")
     .option("--blind", "hide suggestions and other raters")
     .addOption(byOption())
-    .option("--port <number>", "the port on 127.0.0.1 (default: any that is free)", countOption)
+    .option("--port <n>", "the port on 127.0.0.1 (default: any that is free)", countOption)
     .option("--no-open", "only print the address")
     .action(async (paths: string[], flags: LabelFlags & PageOptions & { open: boolean }) => {
       const workbench = await open(paths, flags);

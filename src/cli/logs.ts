@@ -1,30 +1,19 @@
 import type { Command } from "commander";
+import { type LogFlags, logCommand } from "./options.js";
 import { print } from "./output.js";
 
-interface LogOptions {
-  json?: boolean;
-  skipUnreadable?: boolean;
-}
-
 export function addLogCommands(program: Command): void {
-  const readingLogs = (name: string): Command =>
-    program
-      .command(name)
-      .argument("<paths...>", "log files, folders or globs; one that starts with ! leaves files out")
-      .option("--skip-unreadable", "go on past a damaged file or line, and list it as skipped")
-      .option("--json", "print one JSON value");
-
-  readingLogs("summary")
+  logCommand(program, "summary")
     .description("Count the calls, tokens, cost, score and diversity in agent logs or a results table.")
-    .action(async (paths: string[], options: LogOptions) => {
+    .action(async (paths: string[], options: LogFlags) => {
       const { summarizeLogs } = await import("../analysis/summary.js");
       print(await summarizeLogs(paths, options), options);
     });
 
-  readingLogs("export")
+  logCommand(program, "export")
     .description("Convert agent logs to ATIF, one file for each trajectory.")
     .requiredOption("--out <dir>", "the folder to write to")
-    .action(async (paths: string[], options: LogOptions & { out: string }) => {
+    .action(async (paths: string[], options: LogFlags & { out: string }) => {
       const { exportAtif, readTrajectories } = await import("../trajectory/index.js");
       print(await exportAtif(readTrajectories(paths, options), options.out), options);
     });

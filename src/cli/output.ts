@@ -1,4 +1,3 @@
-import { InvalidArgumentError } from "commander";
 import { toText } from "../base/render.js";
 import { viewOf } from "../base/view.js";
 
@@ -17,14 +16,4 @@ export function say(line: string): void {
 
 export function clearProgress(): void {
   if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
-}
-
-export function numberOption(text: string): number {
-  if (!text.trim() || !(Number(text) >= 0)) throw new InvalidArgumentError("Give a number, 0 or more.");
-  return Number(text);
-}
-
-export function countOption(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
-  return Number(text);
 }

@@ -5,8 +5,9 @@ import type { Model, Price } from "../models/contract.js";
 import type { Selection } from "../runs/batch.js";
 import type { RunOptions } from "../runs/contract.js";
 import type { Dials } from "../runs/grid/design.js";
-import { countOption, numberOption, print, say } from "./output.js";
-import { addShapingOptions, addTaskOptions, priceOption, type TaskFlags, taskFrom } from "./tasks.js";
+import { countOption, jsonOption, numberOption, priceOption, wholeOption } from "./options.js";
+import { print, say } from "./output.js";
+import { addShapingOptions, addTaskOptions, type TaskFlags, taskFrom } from "./tasks.js";
 
 export interface ModelFlags {
   baseUrl?: string;
@@ -43,13 +44,8 @@ type ManyTaskFlags = Omit<TaskFlags, "task"> & { task?: string[] };
 type AblateFlags = SharedFlags & ManyTaskFlags & Selection & { model: string[]; dials: Dials[]; plan?: boolean };
 type WorkerFlags = ManyTaskFlags & ModelFlags & { queue: string; concurrency?: number };
 
-const modelHelp = "local, a GGUF file, or a model that --base-url serves";
+export const modelHelp = "local, a GGUF file, or a model that --base-url serves";
 const tasksHelp = "bundled tasks' names, modules or tables";
-
-function wholeOption(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number, 0 or more.");
-  return Number(text);
-}
 
 /** `a.x=1,2 b=on,off` is one block of crossed dials. */
 function dialsOption(text: string, blocks: Dials[] = []): Dials[] {
@@ -67,19 +63,24 @@ function dialsOption(text: string, blocks: Dials[] = []): Dials[] {
   return [...blocks, Object.fromEntries(block)];
 }
 
-function addSharedOptions(command: Command): Command {
+export function addEndpointOptions(command: Command): Command {
   return command
+    .option("--base-url <url>", "an OpenAI-compatible endpoint")
+    .option("--api-key-env <name>", "the variable that holds its key")
+    .option("--price <in,out>", "dollars per million tokens", priceOption);
+}
+
+function addSharedOptions(command: Command): Command {
+  command
     .requiredOption("--out <dir>", "the run's folder; run the same command again to resume")
     .option("--harness <path>", "a harness folder or JSON file (default: the generic harness)")
     .option("--trials <n>", "episodes for each instance", countOption)
     .option("--seed <n>", "the seed of the split and of samples (default: 0)", wholeOption)
     .option("--concurrency <n>", "episodes at once", countOption)
     .option("--queue <url>", "a Redis or Valkey URL, through which episodes go to workers")
-    .option("--json", "print one JSON value")
-    .optionsGroup("For the model:")
-    .option("--base-url <url>", "an OpenAI-compatible endpoint")
-    .option("--api-key-env <name>", "the variable that holds its key")
-    .option("--price <in,out>", "dollars per million tokens", priceOption)
+    .option(...jsonOption)
+    .optionsGroup("For the model:");
+  return addEndpointOptions(command)
     .option("--context-window <tokens>", "its context window", countOption)
     .option("--temperature <t>", "its temperature", numberOption)
     .addOption(new Option("--tool-calls <how>", "how it is given tools").choices(["native", "text"]))
@@ -191,7 +192,7 @@ export function addRunCommands(program: Command): void {
     )
     .argument("<dir>", "a run's folder")
     .option("--task <tasks...>", "the run's modules or tables; a bundled task is found without this")
-    .option("--json", "print one JSON value");
+    .option(...jsonOption);
   addShapingOptions(verifying).action(async (dir: string, flags: ManyTaskFlags & { json?: boolean }) => {
     const { verify } = await import("../runs/verify.js");
     const result = await verify(dir, { tasks: await tasksFrom(flags) });

@@ -5,9 +5,9 @@ import type { MethodName, Proposers } from "../search/methods.js";
 import type { OptimizeOptions } from "../search/optimize.js";
 import type { Report } from "../search/report-types.js";
 import type { Teacher } from "../search/teacher.js";
-import { countOption, numberOption, print, say } from "./output.js";
+import { countOption, jsonOption, numberOption, priceOption } from "./options.js";
+import { print, say } from "./output.js";
 import { addRunOptions, type RunFlags, runOptionsFrom } from "./runs.js";
-import { priceOption } from "./tasks.js";
 
 type Role = "proposer" | "frontier";
 type RoleFlags = { [Key in Role | `${Role}BaseUrl` | `${Role}ApiKeyEnv`]?: string } & {
@@ -114,7 +114,7 @@ export function addSearchCommands(program: Command): void {
     .description("Give the verdict of a search, from its folder.")
     .argument("<dir>", "a folder that optimize made")
     .option(...htmlOption)
-    .option("--json", "print one JSON value")
+    .option(...jsonOption)
     .action(async (dir: string, flags: ReportFlags) =>
       show(await (await import("../search/report.js")).report(dir), flags),
     );

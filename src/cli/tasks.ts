@@ -1,25 +1,16 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Task } from "../agent/task.js";
 import { UserError } from "../base/errors.js";
 import { present } from "../base/view.js";
-import type { Price } from "../models/contract.js";
 import type { TaskCheck } from "../runs/check.js";
 import type { LoadTaskOptions } from "../tasks/load.js";
-import { countOption, numberOption, print } from "./output.js";
+import { countOption, jsonOption, numberOption, priceOption } from "./options.js";
+import { print } from "./output.js";
 
 /** A run's `--seed` draws its split and samples, so the instances have a seed of their own. */
 export interface TaskFlags extends Omit<LoadTaskOptions, "seed"> {
   task: string;
   taskSeed?: number;
-}
-
-export function priceOption(text: string): Price {
-  if (text.endsWith("/h")) return { perHour: numberOption(text.slice(0, -2)) };
-  const [input, output, cachedInput, ...rest] = text.split(",").map(numberOption);
-  if (input === undefined || output === undefined || rest.length) {
-    throw new InvalidArgumentError("Give dollars per million tokens as IN,OUT or IN,OUT,CACHED, or an hour as 1.5/h.");
-  }
-  return { input, output, ...(cachedInput !== undefined && { cachedInput }) };
 }
 
 export function addShapingOptions(command: Command): Command {
@@ -109,7 +100,7 @@ export function addTaskCommands(program: Command): void {
       .argument("[tasks...]", "bundled tasks' names, modules or tables to check (default: all bundled, at both sizes)")
       .option("--check", "run the reference solver and an idle agent on each instance")
       .option("--task <task>", "the same as naming it")
-      .option("--json", "print one JSON value"),
+      .option(...jsonOption),
   ).action((given: string[], flags: CheckFlags) => {
     const names = flags.task ? [...given, flags.task] : given;
     return flags.check || names.length ? checkTasks(names, flags) : listTasks(flags);
@@ -119,7 +110,7 @@ export function addTaskCommands(program: Command): void {
     .command("init")
     .description("Write a small task of your own, which runs as it is.")
     .argument("[path]", "a .ts file, or a folder for task.ts", ".")
-    .option("--json", "print one JSON value")
+    .option(...jsonOption)
     .action(async (place: string, flags: { json?: boolean }) => {
       const { scaffoldTask } = await import("../tasks/own/scaffold.js");
       const path = await scaffoldTask(place);
