@@ -15,6 +15,7 @@ import {
   logCommand,
   numberOption,
   priceOption,
+  skipOption,
 } from "./options.js";
 import { print, say } from "./output.js";
 
@@ -66,11 +67,10 @@ function addMeasuringCommands(program: Command): void {
     .addOption(new Option("--correction <method>", "for several arms").choices(["holm", "benjamini-hochberg"]))
     .action(async (paths: string[], options: LogFlags & CompareOptions) => {
       const { compare } = await import("../analysis/compare.js");
-      if (options.by || paths.length === 1) return print(compare(await load(paths, options), options), options);
       const exclusions = paths.filter((path) => path.startsWith("!"));
-      const arms = paths
-        .filter((path) => !exclusions.includes(path))
-        .map(async (path) => [path, await load([path, ...exclusions], options)] as const);
+      const given = paths.filter((path) => !exclusions.includes(path));
+      if (options.by || given.length === 1) return print(compare(await load(paths, options), options), options);
+      const arms = given.map(async (path) => [path, await load([path, ...exclusions], options)] as const);
       print(compare(new Map(await Promise.all(arms)), options), options);
     });
 
@@ -100,6 +100,7 @@ function addPlanningCommands(program: Command): void {
     .option("--frontier-price <price>", priceHelp, priceOption)
     .option("--small-price <price>", "the same for the small model", priceOption)
     .option("--failure-usd <dollars>", "what a failed run costs to put right", numberOption)
+    .option(...skipOption)
     .action(async (options: LogFlags & BreakEvenOptions & { frontier: string; small: string }) => {
       const { breakEven } = await import("../analysis/break-even.js");
       const costs = async (given: string): Promise<Costs> =>

@@ -81,3 +81,21 @@ test("the commands give the library's answers", async () => {
   expect((await json("break-even --search-usd 20+20 --frontier 1.1 --small 0.1")).runs).toBe(40);
   expect(await json("correlate table.csv x y")).toMatchObject({ rho: -1, p: 1 / 3 });
 });
+
+const resultLines = (...models) =>
+  models
+    .flatMap((model) => [1, 2].map((instance) => JSON.stringify({ model, instance, reward: 1, cost: 2, tools: ["a"] })))
+    .join("\n");
+
+test("leaving a file out of one path still splits that path by model", async () => {
+  const cwd = scratch({ "logs/new.jsonl": resultLines("big", "small"), "logs/old.jsonl": resultLines("old") });
+  const { stdout } = await cli(["compare", "logs", "!logs/old.jsonl", "--json"], { cwd });
+  expect(JSON.parse(stdout).arms.map(({ name }) => name)).toEqual(["big", "small"]);
+});
+
+test("break-even takes the flag that its refusal of a damaged log names", async () => {
+  const cwd = scratch({ "logs.jsonl": `${resultLines("big")}\n{"torn\n` });
+  const args = "break-even --search-usd 20 --frontier logs.jsonl --small 1 --json".split(" ");
+  expect((await cli(args, { cwd })).stderr).toContain("use --skip-unreadable");
+  expect(JSON.parse((await cli([...args, "--skip-unreadable"], { cwd })).stdout).runs).toBe(20);
+});
