@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { z } from "zod";
 import { messageOf, parseWith, UserError } from "../base/errors.js";
+import { readEditedFile } from "../base/files.js";
 import { limits } from "../base/limits.js";
 import { present } from "../base/view.js";
 import { kinds } from "./components/index.js";
@@ -47,7 +48,7 @@ async function readPart(path: string): Promise<string> {
   // A link in someone else's harness could put any file of the user's into a prompt.
   if (!stats?.isFile()) throw new UserError(`The harness needs ${path} as a plain file. Add it, or check the path.`);
   if (stats.size > 8 * limits.harnessCharacters) throw new UserError(`${path} is too large for a harness. Shorten it.`);
-  return new TextDecoder().decode(await readFile(path));
+  return readEditedFile(path);
 }
 
 /** Reads a harness folder, or its JSON file. Nothing in it is run. */

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../base/errors.js";
+import { replaceFile } from "../base/files.js";
 import { requirePeer } from "./compiler.js";
 import { kernelSpec } from "./outputs.js";
-import { replaceFile } from "./replace-file.js";
 
 /** Where Jupyter and VS Code look for one user's kernels, by the rules of `jupyter_core.paths`. */
 function userDataFolder(): string {

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { UserError } from "../base/errors.js";
+import { replaceFile } from "../base/files.js";
 import { currentHost } from "../base/host.js";
 import { startCompiler } from "./compiler.js";
 import { Executor } from "./executor.js";
 import { injectParameters } from "./injection.js";
 import { addOutput, type CellRun, hasTag, type NotebookCell, notebookText, parseNotebook } from "./notebook-file.js";
 import type { Output } from "./outputs.js";
-import { replaceFile } from "./replace-file.js";
 
 export interface RunOptions {
   /** Where the notebook goes with its outputs. It may be the file itself. */

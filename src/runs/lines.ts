@@ -7,12 +7,12 @@ import {
   openSync,
   readFileSync,
   readSync,
-  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { messageOf, UserError } from "../base/errors.js";
+import { replaceFile } from "../base/files.js";
 import { isObject, tryJson } from "../base/json.js";
 
 /** Where a line lies in its file. `bytes` counts the line break. */
@@ -44,13 +44,11 @@ export function cannotWrite(path: string, cause: unknown): UserError {
   return new UserError(`Cannot write ${path} (${messageOf(cause)}). ${remedy}`, { cause });
 }
 
-/** Writes a file whole or not at all. */
+/** Writes a file of a locked run whole or not at all. */
 export function writeWhole(path: string, content: string | Buffer): void {
   try {
-    writeFileSync(`${path}.new`, content, { flush: true });
-    renameSync(`${path}.new`, path);
+    replaceFile(path, content, ".new");
   } catch (error) {
-    rmSync(`${path}.new`, { force: true });
     throw cannotWrite(path, error);
   }
 }

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { parseWith } from "../../base/errors.js";
+import { readEditedFile } from "../../base/files.js";
 import { tryJson } from "../../base/json.js";
 import { unique } from "../../base/lists.js";
 import type { FailureMode, Strategy } from "../../base/terms.js";
@@ -64,7 +65,7 @@ export function codebookPath(dir: string): string {
 export function readCodebook(dir: string): Codebook {
   const path = codebookPath(dir);
   if (!existsSync(path)) return { modes: codesOf(studyModes), strategies: codesOf(studyStrategies) };
-  const { modes, strategies } = parseWith(fileSchema, tryJson(new TextDecoder().decode(readFileSync(path))), path);
+  const { modes, strategies } = parseWith(fileSchema, tryJson(readEditedFile(path)), path);
   return { modes, strategies };
 }
 

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { parseWith, UserError } from "../../base/errors.js";
+import { readEditedFile } from "../../base/files.js";
 import { contentHash, isObject, tryJson } from "../../base/json.js";
 import type { Trajectory } from "../../trajectory/record.js";
 import { lineageOf, readCodebook, underCodebook } from "./codebook.js";
@@ -69,7 +70,7 @@ export function contentKey({ steps }: Trajectory): string {
 
 /** A file's latest line for each rater and item. */
 export function readLabelFile(path: string): Map<string, Label> {
-  const lines = new TextDecoder().decode(readFileSync(path)).split("\n");
+  const lines = readEditedFile(path).split("\n");
   const latest = new Map<string, Label>();
   for (const [index, line] of lines.entries()) {
     const value = tryJson(line);

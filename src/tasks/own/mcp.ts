@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { CallToolResult, Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { Tool } from "../../agent/task.js";
 import { loadOptional, messageOf, parseWith, UserError } from "../../base/errors.js";
-import { isObject, type JsonObject, tryJson } from "../../base/json.js";
+import { readEditedFile } from "../../base/files.js";
+import { isObject, type JsonObject } from "../../base/json.js";
 import { clip } from "../../base/render.js";
 import { Outage } from "../../models/contract.js";
 
@@ -34,8 +34,10 @@ const mostPages = 1000;
 export function readServers(given: McpServers | string): McpServers {
   let config: unknown = given;
   try {
-    if (typeof given === "string") config = tryJson(readFileSync(given, "utf8"));
-  } catch {
+    if (typeof given === "string") config = JSON.parse(readEditedFile(given));
+  } catch (error) {
+    // The parser's message would quote the file, which may hold a secret.
+    if (error instanceof SyntaxError) throw new UserError(`The MCP config ${given} is not JSON. Mend it.`);
     throw new UserError(`The MCP config ${given} cannot be read. Check the path.`);
   }
   const servers = isObject(config) ? (config.mcpServers ?? config.servers ?? config) : config;

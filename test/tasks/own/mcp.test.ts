@@ -80,3 +80,12 @@ test("the filesystem example is solvable, catches a wrong folder, and records no
   const recorded = JSON.stringify([task.settings, solved, wrong]);
   for (const path of [root, tmpdir()]) expect(recorded).not.toContain(path);
 });
+
+test("a config saved with a byte-order mark is read, and one that is not JSON is named as such", async () => {
+  const config = JSON.stringify({ mcpServers: { counter } });
+  const files = { "clean.json": config, "marked.json": `\uFEFF${config}`, "comma.json": config.replace(/}$/, ",}") };
+  const dir = scratch({ ...files, "table.csv": "input,expected\nCount.,2\n" });
+  const load = (name: string) => loadTask(join(dir, "table.csv"), { mcp: join(dir, name) });
+  expect((await load("marked.json")).settings).toEqual((await load("clean.json")).settings);
+  await expect(load("comma.json")).rejects.toThrow("comma.json is not JSON");
+});
