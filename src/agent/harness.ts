@@ -2,6 +2,7 @@ import { z } from "zod";
 import { parseWith, UserError } from "../base/errors.js";
 import { contentHash, type JsonObject } from "../base/json.js";
 import { checkNesting, limits } from "../base/limits.js";
+import { firstRepeat } from "../base/lists.js";
 import { present } from "../base/view.js";
 import { kindOf, kinds } from "./components/index.js";
 
@@ -44,7 +45,7 @@ function deepFreeze<Value>(value: Value): Value {
 }
 
 function checkNames(components: Component[], what: string): void {
-  const twice = components.find((one, index) => components.findIndex(({ name }) => name === one.name) < index);
+  const twice = firstRepeat(components, ({ name }) => name);
   if (twice) throw new UserError(`${what} has two components named "${twice.name}". Give each its own name.`);
   const routes = Object.keys(components.find(({ kind }) => kind === "router")?.routes ?? {});
   const lost = components.find(({ route }) => route !== undefined && !routes.includes(route));

@@ -1,4 +1,5 @@
 import { type Schema, Validator } from "@cfworker/json-schema";
+import { remembered } from "../base/cache.js";
 import { messageOf, UserError } from "../base/errors.js";
 import type { Json, JsonObject } from "../base/json.js";
 import { limits } from "../base/limits.js";
@@ -18,13 +19,11 @@ export function resultText(result: Json | undefined): string {
   return typeof result === "string" ? result : (JSON.stringify(result) ?? "Done.");
 }
 
-const validators = new WeakMap<object, Validator>();
+// The validator writes its own marks into a schema, so it gets a copy.
+const validatorFor = remembered((schema: JsonObject) => new Validator(structuredClone(schema) as Schema, "2020-12"));
 
 function argumentFault({ parameters }: Tool, args: JsonObject): string | undefined {
-  // The validator writes its own marks into a schema.
-  if (!validators.has(parameters))
-    validators.set(parameters, new Validator(structuredClone(parameters) as Schema, "2020-12"));
-  const { errors } = validators.get(parameters)!.validate(args);
+  const { errors } = validatorFor(parameters).validate(args);
   // The last error is the most specific.
   const error = errors.at(-1);
   return error && `${error.instanceLocation.slice(2)} ${error.error}`.trim();

@@ -2,7 +2,7 @@ import { max, sum } from "simple-statistics";
 import { UserError } from "../base/errors.js";
 import { groupBy, maxBy } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
-import { type Block, present } from "../base/view.js";
+import { type Block, columnsOf, present } from "../base/view.js";
 import type { Price } from "../models/contract.js";
 import { intervalText } from "../stats/show.js";
 import type { Trajectory } from "../trajectory/record.js";
@@ -148,8 +148,8 @@ function view({ verdict, jobs, basis }: Assessment): Block[] {
     };
   });
   const columns = [
-    ...["job", "verdict", "trajectories"].map((key) => ({ key })),
-    ...["diversity", "low", "high"].map((key) => ({ key, digits: 2 })),
+    ...columnsOf(["job", "verdict", "trajectories"]),
+    ...columnsOf(["diversity", "low", "high"], 2),
     { key: "usdToday", label: "$ today" },
     { key: "usdSmall", label: "$ small" },
     { key: "runs", label: "break-even runs" },

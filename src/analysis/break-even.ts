@@ -1,6 +1,6 @@
 import { extent, sum } from "simple-statistics";
 import { UserError } from "../base/errors.js";
-import { cellText } from "../base/render.js";
+import { cellText, countText } from "../base/render.js";
 import type { Interval } from "../base/terms.js";
 import { type Block, present } from "../base/view.js";
 import type { Price } from "../models/contract.js";
@@ -84,7 +84,7 @@ function caveatOn({ frontier, small, failureUsd }: Omit<BreakEven, "verdict">): 
 function verdictOn(facts: Omit<BreakEven, "verdict">): string {
   const { runs, low, high, savingUsd, searchUsd, failureUsd } = facts;
   if (runs === null) return "The break-even is unknown, because a cost is. Give a price for each model.";
-  const count = (amount: Amount): string => (amount === "never" ? amount : `${amount} run${amount === 1 ? "" : "s"}`);
+  const count = (amount: Amount): string => (amount === "never" ? amount : countText(amount!, "run"));
   const range = low === null || low === "never" ? "" : ` Its 95% interval is from ${count(low)} to ${count(high)}.`;
   const perRun = `$${cellText(Math.abs(savingUsd!.estimate))} a run${failureUsd ? ", failures included" : ""}`;
   if (runs !== "never")

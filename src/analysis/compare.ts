@@ -2,7 +2,7 @@ import { min } from "simple-statistics";
 import { UserError } from "../base/errors.js";
 import { clip } from "../base/render.js";
 import type { Interval } from "../base/terms.js";
-import { type Block, present } from "../base/view.js";
+import { type Block, columnsOf, present } from "../base/view.js";
 import { benjaminiHochberg, holm } from "../stats/corrections.js";
 import { instanceNamer } from "../stats/instances.js";
 import {
@@ -75,8 +75,7 @@ function conclusion({ estimate, adjustedP, verdict, margin }: Contrast): string 
 }
 
 function view({ baseline, k, arms, gains, unpaired }: Comparison): Block[] {
-  const shares = (...keys: string[]): { key: string; digits: number }[] => keys.map((key) => ({ key, digits: 3 }));
-  const rates = k > 1 ? shares(`pass@${k}`, `pass^${k}`) : [];
+  const rates = k > 1 ? columnsOf([`pass@${k}`, `pass^${k}`], 3) : [];
   const costs = arms.some(({ usdPerRun }) => usdPerRun !== null)
     ? [
         { key: "usdPerRun", label: "$ a run" },
@@ -86,7 +85,7 @@ function view({ baseline, k, arms, gains, unpaired }: Comparison): Block[] {
   const scores = {
     columns: [
       { key: "arm" },
-      ...shares("score", "low", "high"),
+      ...columnsOf(["score", "low", "high"], 3),
       { key: "instances" },
       { key: "missing" },
       ...rates,
@@ -100,7 +99,7 @@ function view({ baseline, k, arms, gains, unpaired }: Comparison): Block[] {
   const contrasts = {
     columns: [
       { key: "arm" },
-      ...shares("gain", "low", "high"),
+      ...columnsOf(["gain", "low", "high"], 3),
       { key: "n", label: "pairs" },
       { key: "p", digits: 4 },
       { key: "adjustedP", label: "adjusted p", digits: 4 },

@@ -1,8 +1,8 @@
 import { loadOptional, UserError } from "../base/errors.js";
 import { isObject } from "../base/json.js";
 import { unique } from "../base/lists.js";
-import { type Block, type Cell, type Table, viewOf } from "../base/view.js";
-import type { Trajectory } from "../trajectory/record.js";
+import { type Block, type Cell, columnsOf, type Table, viewOf } from "../base/view.js";
+import { isTrajectory } from "../trajectory/record.js";
 import { showTrajectories } from "../trajectory/show.js";
 
 // biome-ignore lint/suspicious/noTsIgnore: only this form reaches the declarations, where danfo may be absent
@@ -20,7 +20,7 @@ function cellsOf(row: object, prefix = ""): [string, Cell][] {
 
 function tableOf(records: readonly unknown[]): Table {
   const rows = records.map((record) => Object.fromEntries(cellsOf(isObject(record) ? record : { value: record })));
-  return { columns: unique(rows.flatMap(Object.keys)).map((key) => ({ key })), rows };
+  return { columns: columnsOf(unique(rows.flatMap(Object.keys))), rows };
 }
 
 /** danfo's own guess reads only the first rows, and takes ids such as "007" for numbers. */
@@ -29,10 +29,6 @@ function dtypeOf(cells: Cell[]): string {
   if (known.every((cell) => typeof cell === "number"))
     return known.length && known.every((cell) => cell === (cell | 0)) ? "int32" : "float32";
   return known.every((cell) => typeof cell === "boolean") ? "boolean" : "string";
-}
-
-function isTrajectory(item: unknown): item is Trajectory {
-  return isObject(item) && Array.isArray(item.steps) && isObject(item.usage);
 }
 
 function tablesOf(result: object): Table[] {

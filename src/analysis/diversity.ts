@@ -1,6 +1,6 @@
 import { meanOfKnown } from "../base/lists.js";
 import { cellText } from "../base/render.js";
-import { type Block, present } from "../base/view.js";
+import { type Block, columnsOf, present } from "../base/view.js";
 import { instanceKeyOf } from "../stats/instances.js";
 import type { Trajectory } from "../trajectory/record.js";
 import { checkLoaded, type GroupBy, type GroupKey, groupKeyOf, keyedGroups } from "./fields.js";
@@ -67,8 +67,8 @@ function view(result: Diversity): Block[] {
   const groups = result.groups ?? [{ ...result, group: {} }];
   const labels = Object.keys(groups[0]?.group ?? {});
   const columns = [
-    ...labels.map((key) => ({ key })),
-    ...["diversity", "low", "high"].map((key) => ({ key, digits: 3 })),
+    ...columnsOf(labels),
+    ...columnsOf(["diversity", "low", "high"], 3),
     { key: "trajectories" },
     { key: "instances" },
     { key: "meanSteps", label: "mean steps", digits: 1 },

@@ -1,7 +1,7 @@
 import { min } from "simple-statistics";
 import { UserError } from "../base/errors.js";
 import type { Interval } from "../base/terms.js";
-import { present } from "../base/view.js";
+import { columnsOf, present } from "../base/view.js";
 import { meanInterval, type Scores, trialsByInstance } from "../stats/scores.js";
 import { succeeded } from "../trajectory/record.js";
 
@@ -44,6 +44,6 @@ export function passRates(scores: Scores, k?: number): PassRates {
     { rate: `pass@${k}`, ...passAtK },
     { rate: `pass^${k}`, ...passHatK },
   ];
-  const columns = [{ key: "rate" }, ...["estimate", "low", "high"].map((key) => ({ key, digits: 3 }))];
+  const columns = [{ key: "rate" }, ...columnsOf(["estimate", "low", "high"], 3)];
   return present(result, () => [{ heading: `Pass rates over ${result.n} instances` }, { table: { columns, rows } }]);
 }

@@ -1,5 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { seeded } from "../base/random.js";
+import { countText } from "../base/render.js";
 import { type Block, type Column, present } from "../base/view.js";
 import type { Price } from "../models/contract.js";
 import { costOf, priceOf } from "../models/price.js";
@@ -249,7 +250,7 @@ function summaryView(result: Summary): Block[] {
     .map(({ path, reason }) => `Skipped ${reason.includes(path) ? reason : `${path}: ${reason}`}`);
   if (result.skipped.length > skipped.length) skipped.push(`… and ${result.skipped.length - skipped.length} more`);
   return [
-    { heading: `Summary of ${trajectories} ${trajectories === 1 ? "trajectory" : "trajectories"}` },
+    { heading: `Summary of ${countText(trajectories, "trajectory", "trajectories")}` },
     { facts },
     ...(groups.length ? [{ table: { columns, rows: groups } }] : []),
     ...(skipped.length ? [{ code: skipped.join("\n") }] : []),

@@ -6,3 +6,12 @@ export function cachePath(name: string): string {
   const { HARNESS_LAB_CACHE, XDG_CACHE_HOME } = process.env;
   return join(HARNESS_LAB_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "harness-lab"), name);
 }
+
+/** Works each object's result out once, and keeps it for as long as the object lives. */
+export function remembered<Item extends object, Result>(work: (item: Item) => Result): (item: Item) => Result {
+  const results = new WeakMap<Item, Result>();
+  return (item) => {
+    if (!results.has(item)) results.set(item, work(item));
+    return results.get(item)!;
+  };
+}

@@ -19,6 +19,15 @@ export function tryJson(text: string): Json | undefined {
   }
 }
 
+/** A call's arguments as servers, models and logs give them: an object, its JSON text, or nothing. All else stays text. */
+export function argumentsOf(given: Json | undefined): JsonObject | string {
+  if (given === undefined || given === null || given === "") return {};
+  if (typeof given !== "string") return isObject(given) ? given : JSON.stringify(given);
+  // A failed parse is slow, and commands and patches are plainly not JSON.
+  const parsed = given.trimStart()[0] === "{" ? tryJson(given) : undefined;
+  return isObject(parsed) ? parsed : given;
+}
+
 /** JSON with sorted keys, so that equal data has equal text. */
 export function canonical(value: unknown): string {
   return stringify(value) ?? "null";

@@ -34,3 +34,18 @@ export function meanOfKnown(values: Iterable<number | null | undefined>): number
   }
   return count ? total / count : null;
 }
+
+export function times<Item>(count: number, make: (index: number) => Item): Item[] {
+  return Array.from({ length: count }, (_, index) => make(index));
+}
+
+/** The first item whose key an earlier one has. */
+export function firstRepeat<Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item | undefined {
+  const seen = new Set<unknown>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (seen.has(key)) return item;
+    seen.add(key);
+  }
+  return undefined;
+}

@@ -9,6 +9,11 @@ export function cellText(cell: Cell, digits?: number): string {
   return Number.isInteger(cell) || Math.abs(cell) >= 1000 ? cell.toFixed(0) : String(Number(cell.toPrecision(3)));
 }
 
+/** Such as "1 run" and "2 runs". */
+export function countText(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
 export function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }

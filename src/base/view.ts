@@ -11,6 +11,11 @@ export interface Column {
   digits?: number;
 }
 
+/** Columns that are labelled by their keys. */
+export function columnsOf(keys: readonly string[], digits?: number): Column[] {
+  return keys.map((key) => (digits === undefined ? { key } : { key, digits }));
+}
+
 export interface Table {
   columns: Column[];
   rows: Record<string, Cell>[];

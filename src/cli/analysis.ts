@@ -129,10 +129,10 @@ function addPlanningCommands(program: Command): void {
     .argument("<y>", "another column's name")
     .action(async (table: string, x: string, y: string, options: LogFlags) => {
       const { spearman } = await import("../stats/spearman.js");
-      const { numberIn, placeOf, readTable } = await import("../trajectory/table.js");
-      const { isTotal } = await import("../trajectory/formats/rows.js");
+      const { numberIn, readTable } = await import("../trajectory/table.js");
+      const { dropTotals } = await import("../trajectory/formats/rows.js");
       const rows = await readTable(table, { required: [x, y] });
-      while (rows.length > 1 && isTotal(rows.at(-1)!)) say(`Skipped ${placeOf(rows.pop()!)}, a row of totals.`);
+      for (const row of dropTotals(rows)) say(`Skipped ${row}.`);
       const column = (name: string): (number | undefined)[] => rows.map((row) => numberIn(row, name));
       print(spearman(column(x), column(y)), options);
     });

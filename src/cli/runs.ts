@@ -5,6 +5,7 @@ import type { Model, Price } from "../models/contract.js";
 import type { Selection } from "../runs/batch.js";
 import type { RunOptions } from "../runs/contract.js";
 import type { Dials } from "../runs/grid/design.js";
+import { splitNames } from "../trajectory/record.js";
 import { countOption, jsonOption, numberOption, priceOption, wholeOption } from "./options.js";
 import { print, say } from "./output.js";
 import { addShapingOptions, addTaskOptions, type TaskFlags, taskFrom } from "./tasks.js";
@@ -100,9 +101,8 @@ export function addRunOptions(command: Command): Command {
 }
 
 function addSelectionOptions(command: Command): Command {
-  const splits = ["train", "validation", "test"];
   return command
-    .addOption(new Option("--split <name>", "run one split (default: every instance)").choices(splits))
+    .addOption(new Option("--split <name>", "run one split (default: every instance)").choices(splitNames))
     .option("--limit <n>", "run a seeded sample of this many instances", countOption);
 }
 

@@ -1,7 +1,7 @@
 import { genericHarness } from "../agent/harness.js";
 import { diffHarness } from "../agent/harness-files.js";
 import { escapeHtml, toHtml } from "../base/render.js";
-import { type Block, viewOf } from "../base/view.js";
+import { type Block, columnsOf, viewOf } from "../base/view.js";
 import type { Report } from "../search/report-types.js";
 import { reportView } from "../search/report-view.js";
 import { saveAs } from "./files.js";
@@ -33,7 +33,7 @@ export async function saveReport(report: Report, path: string): Promise<void> {
     ...reportView(report),
     ...(await Promise.all(drawn.map(async (figure) => ({ svg: await figure.svg(), alt: figure.description })))),
     { heading: "What the search tried, on validation instances" },
-    { table: { columns: Object.keys(edits[0]!).map((key) => ({ key })), rows: edits } },
+    { table: { columns: columnsOf(Object.keys(edits[0]!)), rows: edits } },
     { heading: "The adapted harness" },
     ...viewOf(diffHarness(genericHarness, report.harness))!,
   ];

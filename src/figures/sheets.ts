@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { groupBy, unique } from "../base/lists.js";
-import { type Block, type Cell, type Column, type Table, viewOf } from "../base/view.js";
+import { type Block, type Cell, type Column, columnsOf, type Table, viewOf } from "../base/view.js";
 
 export interface Section extends Table {
   heading?: string;
@@ -30,7 +30,7 @@ export function tableOf(given: readonly object[], chosen: string[] = []): Table 
   const keys = chosen.length ? chosen : unique(rows.flatMap((row) => Object.keys(row)));
   const nested = keys.find((key) => rows.some((row) => typeof row[key] === "object" && row[key] !== null));
   if (nested) throw new UserError(`The column "${nested}" holds objects. Give each cell a number or text.`);
-  return { columns: keys.map((key) => ({ key })), rows };
+  return { columns: columnsOf(keys), rows };
 }
 
 function plainSections(value: object): Section[] {

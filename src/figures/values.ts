@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { UserError } from "../base/errors.js";
-import { groupBy } from "../base/lists.js";
+import { firstRepeat } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 
 /** A number, with its 95% interval where there is one. */
@@ -21,9 +21,8 @@ export function nonEmpty<Row>(rows: readonly Row[], needs: string, names: (keyof
 }
 
 export function refuseRepeats(keys: (string | undefined)[][]): void {
-  for (const [first, second] of groupBy(keys, (key) => JSON.stringify(key)).values()) {
-    if (second) throw new UserError(`Two rows are both ${first!.filter(Boolean).join(", ")}. Merge or rename them.`);
-  }
+  const twice = firstRepeat(keys, (key) => JSON.stringify(key));
+  if (twice) throw new UserError(`Two rows are both ${twice.filter(Boolean).join(", ")}. Merge or rename them.`);
 }
 
 export function finite(value: unknown, what: string): number {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../base/errors.js";
+import { packageVersion } from "../base/version.js";
 import type { Compiler } from "./compiler.js";
 import { Executor } from "./executor.js";
 import { LiveProgress } from "./live-progress.js";
@@ -21,7 +21,7 @@ interface Content {
 type Publish = (type: string, content: object) => void;
 type Handler = (content: Content, publish: Publish) => object | Promise<object>;
 
-const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+const version = packageVersion();
 const kernelInfo = {
   protocol_version: "5.3",
   implementation: "harness-lab",

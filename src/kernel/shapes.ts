@@ -4,7 +4,7 @@ import type { Task } from "../agent/task.js";
 import { isObject } from "../base/json.js";
 import { clip } from "../base/render.js";
 import { type Block, type Cell, viewOf } from "../base/view.js";
-import type { Trajectory } from "../trajectory/record.js";
+import { isTrajectory } from "../trajectory/record.js";
 import { showTrajectories, showTrajectory } from "../trajectory/show.js";
 
 interface Frame {
@@ -31,11 +31,6 @@ function frameBlocks({ $isSeries, columns, index, values }: Frame): Block[] {
     digits: rows.reduce((most, row) => Math.max(most, decimals(row[column])), 0) || undefined,
   }));
   return [{ table: { columns: header, rows: rows.map((row) => Object.fromEntries(row.entries())) } }];
-}
-
-function isTrajectory(value: unknown): value is Trajectory {
-  if (!isObject(value) || typeof value.id !== "string" || !isObject(value.usage)) return false;
-  return Array.isArray(value.steps) && value.steps.every((step) => isObject(step) && Array.isArray(step.calls));
 }
 
 function isTask(value: unknown): value is Task {

@@ -1,15 +1,7 @@
-import { isObject, type Json, type JsonObject, tryJson } from "../base/json.js";
+import { argumentsOf, isObject, type Json, type JsonObject, tryJson } from "../base/json.js";
 import type { Call } from "../base/terms.js";
 
 type Unnumbered = Omit<Call, "id">;
-
-/** Arguments as servers and models give them: an object, its JSON text, or nothing. Anything else stays text. */
-export function argumentsOf(given: Json | undefined): JsonObject | string {
-  if (given === undefined || given === null || given === "") return {};
-  const value = typeof given === "string" ? tryJson(given) : given;
-  if (isObject(value)) return value;
-  return typeof given === "string" ? given : JSON.stringify(given);
-}
 
 /** The calls that a JSON value spells, or none unless all of it is calls. */
 function callsInJson(value: Json | undefined): Unnumbered[] {

@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { groupBy, maxBy } from "../base/lists.js";
-import { type Block, type Column, present } from "../base/view.js";
+import { type Block, columnsOf, present } from "../base/view.js";
 import { benjaminiHochberg, holm } from "../stats/corrections.js";
 import { spearman } from "../stats/spearman.js";
 import { meanOf, paybackOver, type Study, type StudyPair, type StudyResult, searchUsd } from "./study.js";
@@ -209,17 +209,16 @@ function censusClaims({ census }: Study): Claim[] {
 }
 
 function view(all: Claim[]): Block[] {
-  const columns = (...keys: string[]): Column[] => keys.map((key) => ({ key }));
   const rows = all.map(({ alternatives, ...row }) => ({ ...row, "rounds to it": row.agrees ? "yes" : "no" }));
   const others = all.flatMap(({ id, published, alternatives }) =>
     alternatives.map((other) => ({ id, published, ...other })),
   );
   const blocks: Block[] = [
     { heading: "The claims of arXiv:2607.08938, recomputed from its tables" },
-    { table: { columns: columns("id", "published", "recomputed", "rounds to it", "method"), rows } },
+    { table: { columns: columnsOf(["id", "published", "recomputed", "rounds to it", "method"]), rows } },
   ];
   if (!others.length) return blocks;
-  const table = { columns: columns("id", "published", "value", "choice"), rows: others };
+  const table = { columns: columnsOf(["id", "published", "value", "choice"]), rows: others };
   return [...blocks, { heading: "Under other reasonable choices" }, { table }];
 }
 

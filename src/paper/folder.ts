@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { glob, isDynamicPattern } from "tinyglobby";
 import { UserError } from "../base/errors.js";
 import { currentHost } from "../base/host.js";
+import { firstRepeat } from "../base/lists.js";
 import { resultsTable } from "../figures/results-table.js";
 import { escapeMarkdown, saveTable, table } from "../figures/tables.js";
 import { readHeader } from "../runs/header.js";
@@ -102,7 +103,7 @@ export async function saveFigures(options: SaveFiguresOptions): Promise<SavedFol
     ...(await Promise.all(runs.map(jobsFor))).flat(),
   ];
   if (!jobs.length) throw new UserError("There is nothing to draw. Give a run's folder, or ask for the study.");
-  const twice = jobs.find(({ name }, index) => jobs.findIndex((job) => job.name === name) < index);
+  const twice = firstRepeat(jobs, ({ name }) => name);
   if (twice)
     throw new UserError(`Two runs would both be drawn in ${join(out, twice.name)}. Draw them into separate folders.`);
   const saved: SavedFolder[] = [];

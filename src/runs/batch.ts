@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Instance, Task } from "../agent/task.js";
 import { parseWith, UserError } from "../base/errors.js";
-import { groupBy } from "../base/lists.js";
+import { firstRepeat, times } from "../base/lists.js";
 import { seeded } from "../base/random.js";
-import type { SplitName } from "../trajectory/record.js";
+import { type SplitName, splitNames } from "../trajectory/record.js";
 import { BudgetSpent, type Episode, type Job, type Run } from "./contract.js";
 import { hasScore } from "./measures.js";
 import { splitInstances } from "./split.js";
@@ -23,7 +23,7 @@ export interface Selection {
 export type ParsedSelection = Selection & { trials: number; seed: number };
 
 const selectionSchema = z.object({
-  split: z.enum(["train", "validation", "test"]).optional(),
+  split: z.enum(splitNames).optional(),
   limit: z.int().min(1).optional(),
   trials: z.int().min(1).default(1),
   seed: z.number().default(0),
@@ -35,9 +35,8 @@ export function parseSelection(options: Selection): ParsedSelection {
 
 /** In a seeded order, so that a run which stops early has drawn a fair sample. */
 export function selectInstances(task: Task, { split, limit, seed }: ParsedSelection): Instance[] {
-  for (const [id, same] of groupBy(task.instances, (instance) => instance.id)) {
-    if (same.length > 1) throw new UserError(`${task.name} has two instances with the id "${id}". Give each its own.`);
-  }
+  const twice = firstRepeat(task.instances, ({ id }) => id);
+  if (twice) throw new UserError(`${task.name} has two instances with the id "${twice.id}". Give each its own.`);
   const pool = split ? splitInstances(task.instances, seed)[split] : task.instances;
   if (!pool.length)
     throw new UserError(`${task.name} has no instances${split ? ` in its ${split} split` : ""}. Add some.`);
@@ -47,7 +46,7 @@ export function selectInstances(task: Task, { split, limit, seed }: ParsedSelect
 }
 
 export function trialJobs(job: Omit<Job, "trial" | "split">, { trials, split }: ParsedSelection): Job[] {
-  return Array.from({ length: trials }, (_, before) => ({ ...job, split, trial: before + 1 }));
+  return times(trials, (before) => ({ ...job, split, trial: before + 1 }));
 }
 
 export interface Batch {

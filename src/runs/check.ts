@@ -3,7 +3,7 @@ import { solveInstance } from "../agent/reference.js";
 import type { EpisodeContext, Grade, Instance, Task } from "../agent/task.js";
 import { messageOf, UserError } from "../base/errors.js";
 import { currentHost, type Host } from "../base/host.js";
-import { meanOfKnown } from "../base/lists.js";
+import { meanOfKnown, unique } from "../base/lists.js";
 import { type Block, present } from "../base/view.js";
 import { instancesNeeded } from "../stats/power.js";
 import { splitInstances } from "./split.js";
@@ -62,7 +62,7 @@ export function checksView(checks: TaskCheck[]): Block[] {
   const notes = checks.flatMap(({ name, warnings }) => warnings.map((warning) => `${name}: ${warning}`));
   return [
     { table: { columns, rows: checks.map(({ warnings, ...row }) => row) } },
-    ...[...new Set(notes)].map((text) => ({ text })),
+    ...unique(notes).map((text) => ({ text })),
   ];
 }
 

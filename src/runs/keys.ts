@@ -1,9 +1,12 @@
 import { hash } from "node:crypto";
 import { harnessId } from "../agent/harness.js";
 import type { Instance, Task } from "../agent/task.js";
+import { remembered } from "../base/cache.js";
 import { canonical, contentHash, type JsonObject } from "../base/json.js";
 import type { ChatRequest, Model } from "../models/contract.js";
 import type { Job } from "./contract.js";
+
+export { remembered };
 
 function digest(text: string): string {
   return hash("sha256", text, "base64url").slice(0, 16);
@@ -23,14 +26,6 @@ export function describeTask({ name, settings, instructions, maxSteps, maxOutput
 export function taskSettings(task: Task): JsonObject {
   const instances = task.instances.map((instance) => `${instance.id} ${instance.split} ${instanceKey(instance)}`);
   return { ...describeTask(task), instances: `${instances.length} with hash ${contentHash(instances.sort())}` };
-}
-
-export function remembered<Item extends object, Name>(name: (item: Item) => Name): (item: Item) => Name {
-  const names = new WeakMap<Item, Name>();
-  return (item) => {
-    if (!names.has(item)) names.set(item, name(item));
-    return names.get(item)!;
-  };
 }
 
 export interface JobKeys {

@@ -3,7 +3,7 @@ import type { Task } from "../agent/task.js";
 import { UserError } from "../base/errors.js";
 import { currentHost, type Host } from "../base/host.js";
 import { canonical, isObject, type JsonObject } from "../base/json.js";
-import { present } from "../base/view.js";
+import { columnsOf, present } from "../base/view.js";
 import type { Model } from "../models/contract.js";
 import type { Episode } from "./contract.js";
 import { closeFiles, type Files, type IndexLine, loadIndex, openFiles, type Setup } from "./files.js";
@@ -138,7 +138,7 @@ export async function verify(dir: string, options: VerifyOptions = {}): Promise<
       missing: lines.length - scored.length,
       mismatches,
     };
-    const columns = ["episode", "instance", "recorded", "replayed", "cause"].map((key) => ({ key }));
+    const columns = columnsOf(["episode", "instance", "recorded", "replayed", "cause"]);
     return present(result, () => [
       { text: `${result.confirmed} of ${scored.length} scores confirmed without a model. ${result.missing} missing.` },
       ...(result.verified ? [] : [{ table: { columns, rows: mismatches.map((row) => ({ ...row })) } }]),

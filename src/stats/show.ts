@@ -1,6 +1,6 @@
 import { cellText } from "../base/render.js";
 import type { Interval } from "../base/terms.js";
-import { type Cell, present } from "../base/view.js";
+import { type Cell, columnsOf, present } from "../base/view.js";
 
 /** Such as "0.42 (0.31 to 0.55)". */
 export function intervalText({ estimate, low, high }: Interval, digits?: number): string {
@@ -11,7 +11,7 @@ export function intervalText({ estimate, low, high }: Interval, digits?: number)
 export function presentRow<Result extends object>(heading: string, result: Result): Result {
   return present(result, () => {
     const { note, ...row } = result as Record<string, Cell>;
-    const table = { columns: Object.keys(row).map((key) => ({ key })), rows: [row] };
+    const table = { columns: columnsOf(Object.keys(row)), rows: [row] };
     return [{ heading }, { table }, ...(note ? [{ text: String(note) }] : [])];
   });
 }

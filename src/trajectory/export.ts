@@ -2,6 +2,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../base/errors.js";
 import { contentHash, type JsonObject } from "../base/json.js";
+import { countText } from "../base/render.js";
 import type { Usage } from "../base/terms.js";
 import { present } from "../base/view.js";
 import type { Step, ToolCall, Trajectory } from "./record.js";
@@ -130,7 +131,5 @@ export async function exportAtif(
     });
     files++;
   }
-  return present({ dir, files }, () => [
-    { text: `Wrote ${files} ${version} ${files === 1 ? "file" : "files"} to ${dir}.` },
-  ]);
+  return present({ dir, files }, () => [{ text: `Wrote ${countText(files, `${version} file`)} to ${dir}.` }]);
 }

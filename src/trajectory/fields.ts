@@ -1,7 +1,7 @@
 // Logs are other programs' output and hold nulls and oddities anywhere, so readers pick fields through these.
 
 import { isObject, type Json, type JsonObject, tryJson } from "../base/json.js";
-import type { Call, ToolSpec } from "../base/terms.js";
+import type { ToolSpec } from "../base/terms.js";
 
 export type Field = Json | undefined;
 
@@ -54,15 +54,6 @@ export function textOf(value: Field): string {
 
 export function joined(first: string | undefined, second: string): string {
   return first && second ? `${first}\n${second}` : first || second;
-}
-
-export function argumentsOf(value: Field): Call["arguments"] {
-  if (typeof value !== "string")
-    return isObject(value) ? value : value === undefined || value === null ? {} : JSON.stringify(value);
-  if (!value) return {};
-  // A failed parse is slow, and commands and patches are plainly not JSON.
-  const parsed = value.trimStart()[0] === "{" ? tryJson(value) : undefined;
-  return isObject(parsed) ? parsed : value;
 }
 
 /** Tool definitions as OpenAI, Anthropic, MCP or OpenHands spell them. */

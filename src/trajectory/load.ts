@@ -8,7 +8,7 @@ import { clip } from "../base/render.js";
 import { Detector, NotALog, placed } from "./detect.js";
 import { findFiles } from "./find.js";
 import type { Draft } from "./formats/format.js";
-import { isTotal, readResult, resultColumns } from "./formats/rows.js";
+import { dropTotals, readResult, resultColumns } from "./formats/rows.js";
 import { type Entry, findTraceEnds, type InvalidJson, readJson } from "./json-file.js";
 import { isRunLog, type Source, sourcesOf } from "./layouts.js";
 import type { Trajectory } from "./record.js";
@@ -156,8 +156,7 @@ async function readResults({ path, named }: Source, ids: Ids, skipped: Skipped[]
       ? new UserError(`${path} has no column of scores. Name one "score" or "reward".`)
       : new NotALog(path);
   }
-  while (rows.length > 1 && isTotal(rows.at(-1)!))
-    skipped.push({ path, reason: `${placeOf(rows.pop()!)}, a row of totals` });
+  for (const reason of dropTotals(rows)) skipped.push({ path, reason });
   const nextId = ids.forFile(path, JSON.stringify(rows[0]));
   return rows.map((row) => {
     try {

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../base/json.js";
+import { isObject, type JsonObject } from "../base/json.js";
 import type { Call, ToolSpec, Usage } from "../base/terms.js";
 
 export interface ToolCall extends Call {
@@ -25,7 +25,8 @@ export interface Step {
 
 export type StopReason = "finished" | "max-steps" | "overflow" | "timeout" | "malformed" | "error";
 
-export type SplitName = "train" | "validation" | "test";
+export const splitNames = ["train", "validation", "test"] as const;
+export type SplitName = (typeof splitNames)[number];
 
 /** One episode, from our own runs or from any imported log. An absent field is unknown, which is not zero. */
 export interface Trajectory {
@@ -56,6 +57,12 @@ export interface Trajectory {
   faults?: Record<string, string>;
   /** Any other fields of the source, to group by. */
   meta?: JsonObject;
+}
+
+/** Known by its shape, since a copy has lost the view of the original. */
+export function isTrajectory(value: unknown): value is Trajectory {
+  if (!isObject(value) || typeof value.id !== "string" || !isObject(value.usage)) return false;
+  return Array.isArray(value.steps) && value.steps.every((step) => isObject(step) && Array.isArray(step.calls));
 }
 
 export function callsOf(trajectory: Trajectory): ToolCall[] {

@@ -1,5 +1,5 @@
-import { clip } from "../base/render.js";
-import { type Block, type Cell, present, type Table } from "../base/view.js";
+import { clip, countText } from "../base/render.js";
+import { type Block, type Cell, columnsOf, present, type Table } from "../base/view.js";
 import { callsOf, type Step, type ToolCall, type Trajectory } from "./record.js";
 
 const shownSteps = 100;
@@ -59,7 +59,7 @@ function trajectoryView(trajectory: Trajectory): Block[] {
 function listTable(trajectories: Trajectory[]): Table {
   const rows = trajectories.map(overview);
   const keys = Object.keys(rows[0] ?? {}).filter((key) => rows.some((row) => row[key] !== undefined));
-  return { columns: keys.map((key) => ({ key })), rows };
+  return { columns: columnsOf(keys), rows };
 }
 
 /** The same trajectory, now showing itself as a numbered transcript. */
@@ -71,7 +71,7 @@ export function showTrajectory(trajectory: Trajectory): Trajectory {
 export function showTrajectories(trajectories: Trajectory[]): Trajectory[] {
   for (const trajectory of trajectories) showTrajectory(trajectory);
   return present(trajectories, () => [
-    { heading: `${trajectories.length} ${trajectories.length === 1 ? "trajectory" : "trajectories"}` },
+    { heading: countText(trajectories.length, "trajectory", "trajectories") },
     { table: listTable(trajectories) },
   ]);
 }

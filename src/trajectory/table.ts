@@ -1,7 +1,7 @@
 import { UserError } from "../base/errors.js";
 import { isObject, type Json, type JsonObject } from "../base/json.js";
 import { checkNesting, limits } from "../base/limits.js";
-import { maxBy, unique } from "../base/lists.js";
+import { firstRepeat, maxBy, unique } from "../base/lists.js";
 import { clip } from "../base/render.js";
 import { textOf } from "./fields.js";
 import { countNewlines, type Entry, readJson, readText } from "./json-file.js";
@@ -188,7 +188,7 @@ export async function readTable(
     const pairs = Object.entries(cells).map(([name, cell]) => [renamed.get(name) ?? name, cell] as const);
     const row: JsonObject = Object.fromEntries(pairs);
     if (Object.keys(row).length < pairs.length) {
-      const [name] = pairs.find(([name], index) => pairs.findIndex(([other]) => other === name) < index)!;
+      const [name] = firstRepeat(pairs, ([name]) => name)!;
       throw new UserError(`${place} has two columns that both mean "${name}". Remove or rename one.`);
     }
     origins.set(row, { place, markOf, semicolons: sheet.semicolons });

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from "../base/json.js";
-import { argumentsOf, type Field, joined, label, list, object, textOf } from "./fields.js";
+import { argumentsOf, isObject, type Json, type JsonObject } from "../base/json.js";
+import { type Field, joined, label, list, object, textOf } from "./fields.js";
 import type { Step, ToolCall } from "./record.js";
 import { usageOf } from "./usage.js";
 

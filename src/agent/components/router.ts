@@ -1,20 +1,17 @@
 import { z } from "zod";
+import { remembered } from "../../base/cache.js";
 import { defineKind } from "../behaviour.js";
 import { nearest } from "../retrieval.js";
 
 const routes = z.record(z.string(), z.array(z.string()).min(1));
 export type Routes = z.output<typeof routes>;
 
-const samples = new WeakMap<Routes, { route: string; input: string }[]>();
+const samplesOf = remembered((table: Routes) =>
+  Object.entries(table).flatMap(([route, inputs]) => inputs.map((input) => ({ route, input }))),
+);
 
 export function routeFor(table: Routes, request: string): string | undefined {
-  if (!samples.has(table)) {
-    samples.set(
-      table,
-      Object.entries(table).flatMap(([route, inputs]) => inputs.map((input) => ({ route, input }))),
-    );
-  }
-  return nearest(samples.get(table)!, ({ input }) => input, request)[0]?.route;
+  return nearest(samplesOf(table), ({ input }) => input, request)[0]?.route;
 }
 
 export const router = defineKind({

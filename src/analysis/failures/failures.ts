@@ -1,6 +1,6 @@
 import { groupBy } from "../../base/lists.js";
 import { type FailureMode, failureModes } from "../../base/terms.js";
-import { type Block, present } from "../../base/view.js";
+import { type Block, columnsOf, present } from "../../base/view.js";
 import { succeeded, type Trajectory } from "../../trajectory/record.js";
 import { type DetectorId, detect, type Finding } from "./detect.js";
 import { type FailureContext, failureContext } from "./norms.js";
@@ -30,7 +30,7 @@ function view({ trajectories, failed, modes, detectors }: Failures): Block[] {
     ...(guessed
       ? [{ text: `Knowledge is a guess: it holds the ${guessed} failures that no other rule explains.` }]
       : []),
-    { table: { columns: ["detector", "mode", "trajectories", "example"].map((key) => ({ key })), rows } },
+    { table: { columns: columnsOf(["detector", "mode", "trajectories", "example"]), rows } },
     { text: "These are signs found by rules. To confirm them, run: harness-lab label <paths…>" },
   ];
 }

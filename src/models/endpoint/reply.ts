@@ -1,7 +1,7 @@
-import { isObject, type Json, type JsonObject } from "../../base/json.js";
+import { argumentsOf, isObject, type Json, type JsonObject } from "../../base/json.js";
 import type { Call, Usage } from "../../base/terms.js";
 import type { Message, Reply } from "../contract.js";
-import { argumentsOf, splitReasoning } from "../text-calls.js";
+import { splitReasoning } from "../text-calls.js";
 import { callId } from "./request.js";
 
 const objectOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});

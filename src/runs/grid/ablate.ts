@@ -3,7 +3,7 @@ import type { Task } from "../../agent/task.js";
 import { UserError } from "../../base/errors.js";
 import { currentHost, type Progress } from "../../base/host.js";
 import type { JsonObject } from "../../base/json.js";
-import { groupBy } from "../../base/lists.js";
+import { firstRepeat } from "../../base/lists.js";
 import type { Model } from "../../models/contract.js";
 import { parseSelection, playBatch, type Selection, selectInstances, trialJobs } from "../batch.js";
 import type { Job, RunOptions } from "../contract.js";
@@ -34,17 +34,16 @@ interface Grid {
   size: { settings: number; episodes: number };
 }
 
-function listOf<Item extends { name: string }>(given: Item | Item[], what: string): Item[] {
+function namedList<Item extends { name: string }>(given: Item | Item[], what: string): Item[] {
   const items = Array.isArray(given) ? given : [given];
   if (!items.length || !given) throw new UserError(`A grid needs a ${what}. Give one, or a list.`);
-  for (const [name, { length }] of groupBy(items, (item) => item.name)) {
-    if (length > 1) throw new UserError(`Two ${what}s are named ${name}. Rename one: { ...${what}, name: "other" }.`);
-  }
+  const twice = firstRepeat(items, ({ name }) => name);
+  if (twice) throw new UserError(`Two ${what}s are named ${twice.name}. Rename one: { ...${what}, name: "other" }.`);
   return items;
 }
 
 function gridOf(options: AblateOptions): Grid {
-  const [tasks, models] = [listOf(options.task, "task"), listOf(options.model, "model")];
+  const [tasks, models] = [namedList(options.task, "task"), namedList(options.model, "model")];
   const base = parseHarness(options.harness ?? genericHarness);
   const selection = parseSelection(options);
   const { harnesses, ...design } = designGrid(base, options.dials);

@@ -1,5 +1,6 @@
 import { solveInstance } from "../../agent/reference.js";
 import type { Task } from "../../agent/task.js";
+import { remembered } from "../../base/cache.js";
 import { cellText } from "../../base/render.js";
 import { present } from "../../base/view.js";
 import type { Model } from "../../models/contract.js";
@@ -7,7 +8,6 @@ import { costOf } from "../../models/price.js";
 import type { Trajectory } from "../../trajectory/record.js";
 import { defaultCaps, dollars } from "../budget.js";
 import type { Budget, Job } from "../contract.js";
-import { remembered } from "../keys.js";
 
 /** What is left of a grid, and roughly what that costs before sharing or cache discounts. No model was called. */
 export interface AblationPlan {

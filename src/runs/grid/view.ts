@@ -1,5 +1,5 @@
 import { unique } from "../../base/lists.js";
-import type { Block, Cell } from "../../base/view.js";
+import { type Block, type Cell, columnsOf } from "../../base/view.js";
 import { intervalText } from "../../stats/show.js";
 import { dollars } from "../budget.js";
 import { type Level, turnsText } from "./design.js";
@@ -13,7 +13,7 @@ function tableOf(rows: Record<string, Cell>[]): Block {
       ? unique(rows.map((row) => row[key])).length > 1
       : rows.some((row) => row[key] !== null && row[key] !== undefined && row[key] !== "");
   const keys = Object.keys(rows[0] ?? {}).filter(telling);
-  return { table: { columns: keys.map((key) => ({ key })), rows } };
+  return { table: { columns: columnsOf(keys), rows } };
 }
 
 export function settingsView(settings: Setting[]): Block[] {

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { remembered } from "../../base/cache.js";
 import { UserError } from "../../base/errors.js";
 import { currentHost, type Host } from "../../base/host.js";
-import { remembered, taskSettings } from "../keys.js";
+import { packageVersion } from "../../base/version.js";
+import { taskSettings } from "../keys.js";
 import type { Crew } from "../play.js";
 import {
   type Answer,
@@ -11,7 +13,6 @@ import {
   loadBullMq,
   type Order,
   type Outcome,
-  packageVersion,
   queueName,
   type Report,
   workersChannel,

@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import type { Redis } from "ioredis";
 import type { Harness } from "../../agent/harness.js";
 import { loadOptional, messageOf, UserError } from "../../base/errors.js";
@@ -15,10 +14,6 @@ import type { JobKeys } from "../keys.js";
 export const queueName = "harness-lab";
 /** Every worker listens here, so that a run can count them. */
 export const workersChannel = "harness-lab:workers";
-
-export function packageVersion(): string {
-  return createRequire(import.meta.url)("../../../package.json").version;
-}
 
 export interface Order {
   /** The channel that the run listens on for as long as it lives. */

@@ -5,6 +5,7 @@ import type { Task } from "../../agent/task.js";
 import { UserError } from "../../base/errors.js";
 import { currentHost, type Host } from "../../base/host.js";
 import { canonical } from "../../base/json.js";
+import { packageVersion } from "../../base/version.js";
 import type { Model } from "../../models/contract.js";
 import { cleanBaseUrl } from "../../models/endpoint/access.js";
 import { modelFromSettings } from "../../models/model.js";
@@ -20,7 +21,6 @@ import {
   loadBullMq,
   type Order,
   type Outcome,
-  packageVersion,
   queueName,
   type Report,
   replyOf,

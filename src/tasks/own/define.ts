@@ -1,6 +1,7 @@
 import type { CallTool, Environment, EpisodeContext, Task, Tool } from "../../agent/task.js";
 import { UserError } from "../../base/errors.js";
 import { contentHash, type JsonObject } from "../../base/json.js";
+import { firstRepeat } from "../../base/lists.js";
 import { EpisodeFolder } from "./folder.js";
 import { type Grader, gradingFor } from "./grading.js";
 import { instancesOf, type Row } from "./instances.js";
@@ -106,7 +107,7 @@ export function defineTask<Given extends Row, State = undefined>(
           ),
         );
       }
-      const twice = offered.find((tool, at) => offered.findIndex((other) => other.name === tool.name) < at);
+      const twice = firstRepeat(offered, (tool) => tool.name);
       if (twice) throw new UserError(`The task ${name} has two tools named ${twice.name}. Rename one.`);
       return {
         tools: offered.map((tool) => folder.disguise(tool)),

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Usage } from "../../base/terms.js";
 import { label } from "../fields.js";
-import type { SplitName, Step } from "../record.js";
+import { type SplitName, type Step, splitNames } from "../record.js";
 import { foldedName, numberIn } from "../table.js";
 import type { Draft } from "./format.js";
 
@@ -42,7 +42,6 @@ function meaningOf(key: string): { column: Column; rank: number } | null {
   return meaning;
 }
 
-const splits: unknown[] = ["train", "validation", "test"] satisfies SplitName[];
 const longestMeta = 200;
 
 /** An episode with the score, instance, model and so on that stand beside its steps. Other short fields go to `meta`. */
@@ -80,7 +79,7 @@ function take(draft: Draft, column: Column, record: JsonObject, key: string): bo
       draft[column] = label(value)?.trim() || undefined;
       return true;
     case "split":
-      if (splits.includes(value)) draft.split = value as SplitName;
+      if (splitNames.includes(value as SplitName)) draft.split = value as SplitName;
       return draft.split !== undefined;
     case "trial":
       if (typeof value === "number" || /^\s*\d+\s*$/.test(String(value))) draft.trial = Number(value);

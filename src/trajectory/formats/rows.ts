@@ -2,6 +2,7 @@ import { UserError } from "../../base/errors.js";
 import { type JsonObject, tryJson } from "../../base/json.js";
 import { type Field, label } from "../fields.js";
 import type { Step } from "../record.js";
+import { placeOf } from "../table.js";
 import { columns, described } from "./described.js";
 import type { Draft, RecordFormat } from "./format.js";
 
@@ -36,11 +37,17 @@ export const sequences: RecordFormat = {
 /** What `readTable` looks for in a results table. */
 export const resultColumns = [["tools"], ...Object.values(columns)];
 
-/** A spreadsheet's last rows often sum up the others. */
-export function isTotal(row: JsonObject): boolean {
+function isTotal(row: JsonObject): boolean {
   return /^\s*(grand )?(totals?|sum|mean|average|overall):?\s*$/i.test(
     Object.values(row).map(label).find(Boolean) ?? "",
   );
+}
+
+/** A spreadsheet's last rows often sum up the others. Takes those off, and says where each stood. */
+export function dropTotals(rows: JsonObject[]): string[] {
+  const dropped: string[] = [];
+  while (rows.length > 1 && isTotal(rows.at(-1)!)) dropped.push(`${placeOf(rows.pop()!)}, a row of totals`);
+  return dropped;
 }
 
 /** In a table's cell, a list is JSON, Python's print of one, or names between spaces, commas or arrows. */

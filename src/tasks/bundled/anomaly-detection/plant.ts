@@ -1,7 +1,8 @@
+import { times } from "../../../base/lists.js";
 import { type Random, seeded } from "../../../base/random.js";
 import type { SqlTable } from "../../../sandbox/sql.js";
 import type { Slot, TaskSize } from "../shared/blueprint.js";
-import { phrase, times } from "../shared/draw.js";
+import { phrase } from "../shared/draw.js";
 
 export interface Plant {
   /** The readings are drawn from this when an episode starts. */

@@ -1,8 +1,9 @@
+import { times } from "../../../base/lists.js";
 import type { Random } from "../../../base/random.js";
 import type { Files } from "../../../sandbox/shell.js";
 import type { Slot } from "../shared/blueprint.js";
 import { toCsv } from "../shared/csv.js";
-import { months, people, phrase, sample, times, words } from "../shared/draw.js";
+import { months, people, phrase, sample, words } from "../shared/draw.js";
 import { type Person, type Policy, type Punch, type Rule, reportsOf, templates, type Workplace } from "./rules.js";
 
 export function generate(random: Random, { size, template }: Slot): { input: string; data: Workplace } {

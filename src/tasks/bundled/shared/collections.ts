@@ -1,6 +1,7 @@
 import type { Tool } from "../../../agent/task.js";
 import type { JsonObject } from "../../../base/json.js";
-import { times, words } from "./draw.js";
+import { times } from "../../../base/lists.js";
+import { words } from "./draw.js";
 import { refuse, type Shape, tool } from "./tool.js";
 
 /**

@@ -4,10 +4,6 @@ export function sample<Item>(random: Random, items: readonly Item[], count: numb
   return random.shuffle(items).slice(0, count);
 }
 
-export function times<Item>(count: number, make: (index: number) => Item): Item[] {
-  return Array.from({ length: count }, (_, index) => make(index));
-}
-
 export function words(text: string): string[] {
   return text.trim().split(/\s+/);
 }

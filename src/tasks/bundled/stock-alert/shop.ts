@@ -1,6 +1,7 @@
+import { times } from "../../../base/lists.js";
 import type { Random } from "../../../base/random.js";
 import type { Slot } from "../shared/blueprint.js";
-import { people, phrase, times, words } from "../shared/draw.js";
+import { people, phrase, words } from "../shared/draw.js";
 
 export interface Product {
   sku: string;

@@ -1,6 +1,7 @@
+import { times } from "../../../base/lists.js";
 import { seeded } from "../../../base/random.js";
 import type { TaskSize } from "../shared/blueprint.js";
-import { months, people, sample, times, words } from "../shared/draw.js";
+import { months, people, sample, words } from "../shared/draw.js";
 
 export interface Product {
   name: string;
