@@ -9,7 +9,7 @@ import { present } from "../base/view.js";
 import { kinds } from "./components/index.js";
 import { type Harness, parseHarness } from "./harness.js";
 
-export const manifestName = "harness.json";
+const manifestName = "harness.json";
 const version = 1;
 const extensions = { text: "md", code: "js" } as const;
 

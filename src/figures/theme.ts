@@ -9,12 +9,12 @@ export const smallFont = 10;
 export const ink = "#222222";
 export const muted = "#666666";
 export const faint = "#b5b5b5";
-export const blue = "#0072b2";
-export const orange = "#e69f00";
-export const vermilion = "#d55e00";
+const blue = "#0072b2";
+const orange = "#e69f00";
+const vermilion = "#d55e00";
 
 /** Okabe and Ito's palette, ordered so that neighbours differ in lightness too. */
-export const palette = [blue, orange, ink, "#56b4e9", vermilion, "#009e73", "#cc79a7"];
+const palette = [blue, orange, ink, "#56b4e9", vermilion, "#009e73", "#cc79a7"];
 /** Vega's own diamond has half the area of its square. */
 const diamond = "M0,-1.25L1.25,0L0,1.25L-1.25,0Z";
 const shapes = [
@@ -55,7 +55,7 @@ const fixedStyles = new Map<string, Style>([
 ]);
 
 /** Series differ in shape as well as colour, so that they stay apart in greyscale. */
-export function stylesOf(series: string[]): Style[] {
+function stylesOf(series: string[]): Style[] {
   if (series.every((name) => fixedStyles.has(name))) return series.map((name) => fixedStyles.get(name)!);
   return series.map((_, index) => ({
     color: palette[index % palette.length]!,

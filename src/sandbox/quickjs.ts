@@ -5,7 +5,7 @@ import { isObject, type Json, type JsonObject } from "../base/json.js";
 import { checkNesting, limits } from "../base/limits.js";
 import { clip } from "../base/render.js";
 
-export const codeLimits = { milliseconds: 1000, memoryBytes: 128 * 2 ** 20, stackBytes: 256 * 1024, toolCalls: 1000 };
+const codeLimits = { milliseconds: 1000, memoryBytes: 128 * 2 ** 20, stackBytes: 256 * 1024, toolCalls: 1000 };
 
 /** The code threw or broke a limit. `fromTool` says that it only passed on a tool's own error. */
 export class CodeFailure extends Error {

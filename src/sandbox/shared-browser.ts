@@ -14,7 +14,7 @@ export type OpenTab = (options: BrowserContextOptions) => Promise<Tab>;
 /** Long enough to bridge two episodes, and short enough not to keep a finished program waiting. */
 const idleMilliseconds = 1000;
 
-export function loadPlaywright(): Promise<typeof import("playwright-core")> {
+function loadPlaywright(): Promise<typeof import("playwright-core")> {
   return loadOptional(() => import("playwright-core"), "The browser", "playwright-core");
 }
 

@@ -23,7 +23,7 @@ export interface SqlResult {
 /** Runs one SQLite statement on a read-only copy of `tables`. */
 export type Query = (tables: SqlTable[], sql: string, maxRows: number) => Promise<SqlResult>;
 
-export const sqlLimits = { seconds: 10, memoryBytes: 64 * 2 ** 20 };
+const sqlLimits = { seconds: 10, memoryBytes: 64 * 2 ** 20 };
 
 // SQLite in WebAssembly cannot be interrupted, so it runs in a thread that can be ended.
 const workerSource = `

@@ -49,7 +49,7 @@ async function* chunksOf(path: string): AsyncGenerator<Buffer> {
 }
 
 /** A whole file, unzipped if its name ends in `.gz`. */
-export async function readBytes(path: string): Promise<Buffer> {
+async function readBytes(path: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of chunksOf(path)) {

@@ -30,7 +30,7 @@ export function cleanBaseUrl(given: string): string {
 }
 
 /** The variable whose key belongs to this endpoint. By setting OPENAI_BASE_URL, a user says where theirs belongs. */
-export function keyVariable(baseUrl: string, { apiKeyEnv }: ModelOptions): string | undefined {
+function keyVariable(baseUrl: string, { apiKeyEnv }: ModelOptions): string | undefined {
   if (apiKeyEnv) return apiKeyEnv;
   const { origin } = new URL(baseUrl);
   const { OPENAI_BASE_URL: paired = "", OPENAI_API_KEY: key } = process.env;

@@ -22,7 +22,7 @@ function resolved(value: Field, attachments: JsonObject): Json {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolved(item, attachments)]));
 }
 
-export function readSample(sample: JsonObject, spec: JsonObject): Draft {
+function readSample(sample: JsonObject, spec: JsonObject): Draft {
   const attachments = object(sample.attachments ?? object(sample.transcript).content);
   const modelEvents = objects(sample.events).filter((event) => event.event === "model");
   const outputs = new Map(
