@@ -1,4 +1,5 @@
 // Simulated worlds whose true value is known, for bench/coverage.ts and a shorter run in the tests.
+import { times } from "../src/base/lists.js";
 import type { Random } from "../src/base/random.js";
 import type { Trajectory } from "../src/trajectory/record.js";
 
@@ -12,8 +13,6 @@ export interface World {
   draw(instances: number, random: Random): Bounds;
 }
 
-const times = <Item>(count: number, make: (index: number) => Item): Item[] =>
-  Array.from({ length: count }, (_, index) => make(index));
 const coin = (random: Random, chance: number): number => Number(random.next() < chance);
 const normal = (random: Random): number =>
   Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());

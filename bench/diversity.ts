@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { stepSequence } from "../dist/analysis/sequence.js";
 import { seeded } from "../dist/base/random.js";
 import { loadTrajectories } from "../dist/trajectory/load.js";
+import { python } from "./support.js";
 
 interface Timing {
   value: number;
@@ -47,8 +48,7 @@ function report(name: string, sequences: string[][], withPeer = true): void {
   const ours = run<Ours>(process.execPath, ["--input-type=module", "-e", script], sequences);
   if (typeof ours === "string") throw new Error(ours);
   const line = `${name}: ${ms(ours.seconds)} (first call ${ms(ours.cold)}) in ${ours.megabytes.toFixed(0)} MB.`;
-  const peer =
-    withPeer && run<Timing>(process.env.HARNESS_LAB_PYTHON ?? "python3", [pathOf("diversity.py")], sequences);
+  const peer = withPeer && run<Timing>(python, [pathOf("diversity.py")], sequences);
   if (typeof peer !== "object") {
     console.log(line, peer ? `rapidfuzz skipped: ${peer}` : "");
     return;

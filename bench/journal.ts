@@ -1,10 +1,12 @@
 // How quickly a search of 100,000 episodes opens for its report, and how its folder grows with the steps. The model is scripted.
+
 import assert from "node:assert";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { evaluate, type Model, optimize, type Proposer, readRun, report } from "../dist/index.js";
-import { child, pagesTask, temporaryFolder } from "./loopback/setup.js";
+import { child, pagesTask } from "./loopback/setup.js";
+import { temporaryFolder } from "./support.js";
 
 const hint = "End with the word done.";
 

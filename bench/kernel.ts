@@ -1,11 +1,12 @@
 // From starting a kernel to a first toolkit result, and a warm cell, against stock tslab on the same cells.
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { median } from "simple-statistics";
 import { ourKernel, startKernel, textOf } from "../test/kernel/client.js";
+import { loadText, temporaryFolder } from "./support.js";
 
 const rounds = Number(process.argv[2] ?? 3);
 const stockKernel = [createRequire(import.meta.url).resolve("tslab/bin/tslab"), "kernel", "--config-path"];
@@ -20,7 +21,7 @@ const firstCells: Record<string, string> = {
 };
 
 // A project that has installed only the toolkit, so that stock tslab has no stray @types packages to read.
-const project = mkdtempSync(join(tmpdir(), "harness-lab-bench-"));
+const project = temporaryFolder();
 mkdirSync(join(project, "node_modules"));
 symlinkSync(resolve(import.meta.dirname, ".."), join(project, "node_modules/harness-lab"));
 const episode = (name: string): string =>
@@ -58,28 +59,22 @@ async function time(script: string[], firstCell: string): Promise<Timing> {
   }
 }
 
-try {
-  const cold = await time(ourKernel, firstCells.statistics!);
-  console.log(`The very first start, which also builds the compiler's snapshot: ${cold.first.toFixed(0)} ms`);
-  // A folder stands beside the snapshot until its build has ended.
-  while (!readdirSync(join(cache, "compiler")).every((name) => name.endsWith(".blob"))) await setTimeout(100);
-  for (const [name, cell] of Object.entries(firstCells)) {
-    const ours: Timing[] = [];
-    const stock: Timing[] = [];
-    for (let round = 0; round < rounds; round++) {
-      ours.push(await time(ourKernel, cell));
-      stock.push(await time(stockKernel, cell));
-    }
-    const ms = (timings: Timing[], key: keyof Timing): number => Math.round(median(timings.map((one) => one[key])));
-    const [first, stockFirst] = [ms(ours, "first"), ms(stock, "first")];
-    console.log(
-      `${name}: first result ${first} ms, stock ${stockFirst} ms, share ${(first / stockFirst).toFixed(2)}; ` +
-        `warm cell ${ms(ours, "warm")} ms, stock ${ms(stock, "warm")} ms`,
-    );
+const cold = await time(ourKernel, firstCells.statistics!);
+console.log(`The very first start, which also builds the compiler's snapshot: ${cold.first.toFixed(0)} ms`);
+// A folder stands beside the snapshot until its build has ended.
+while (!readdirSync(join(cache, "compiler")).every((name) => name.endsWith(".blob"))) await setTimeout(100);
+for (const [name, cell] of Object.entries(firstCells)) {
+  const ours: Timing[] = [];
+  const stock: Timing[] = [];
+  for (let round = 0; round < rounds; round++) {
+    ours.push(await time(ourKernel, cell));
+    stock.push(await time(stockKernel, cell));
   }
+  const ms = (timings: Timing[], key: keyof Timing): number => Math.round(median(timings.map((one) => one[key])));
+  const [first, stockFirst] = [ms(ours, "first"), ms(stock, "first")];
   console.log(
-    `Medians of ${rounds}, at a load average of ${loadavg()[0]!.toFixed(1)} on ${availableParallelism()} cores.`,
+    `${name}: first result ${first} ms, stock ${stockFirst} ms, share ${(first / stockFirst).toFixed(2)}; ` +
+      `warm cell ${ms(ours, "warm")} ms, stock ${ms(stock, "warm")} ms`,
   );
-} finally {
-  rmSync(project, { recursive: true });
 }
+console.log(`Medians of ${rounds}, at a ${loadText()}.`);

@@ -3,15 +3,16 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { availableParallelism, loadavg, tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { quantile } from "simple-statistics";
 import { contentKey } from "../dist/analysis/failures/labels.js";
+import { times } from "../dist/base/lists.js";
 import { seeded } from "../dist/base/random.js";
 import type { Step, Trajectory } from "../dist/index.js";
 import { findChromium } from "../dist/sandbox/browser.js";
+import { loadText, temporaryFolder, words } from "./support.js";
 
 const executablePath = findChromium();
 if (!executablePath) {
@@ -20,9 +21,6 @@ if (!executablePath) {
 }
 
 const random = seeded("bench", "labeling");
-const times = <Item>(count: number, make: (index: number) => Item): Item[] =>
-  Array.from({ length: count }, (_, index) => make(index));
-const words = "the order was sent to a customer who asked for refund flight account status please check".split(" ");
 const texts = times(500, () => times(random.integer(5, 50), () => random.pick(words)).join(" "));
 
 function step(): Step {
@@ -115,10 +113,10 @@ async function measure(browser: Browser, dir: string): Promise<void> {
 
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
 for (const count of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 10_000]) {
-  const dir = mkdtempSync(join(tmpdir(), "harness-lab-bench-"));
+  const dir = temporaryFolder();
   writeLogs(dir, count);
   console.log(`${count} trajectories`);
-  await measure(browser, dir).finally(() => rmSync(dir, { recursive: true }));
+  await measure(browser, dir);
 }
 await browser.close();
-console.log(`Load average ${loadavg()[0]!.toFixed(1)} on ${availableParallelism()} cores`);
+console.log(`At a ${loadText()}.`);

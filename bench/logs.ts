@@ -2,15 +2,13 @@
 // Usage: npx tsx bench/logs.ts [megabytes=1000] [chat|runs|spans|rows ...]
 
 import { execFileSync } from "node:child_process";
-import { closeSync, mkdtempSync, openSync, rmSync, writeSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { closeSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
+import { times } from "../dist/base/lists.js";
 import { seeded } from "../dist/base/random.js";
+import { temporaryFolder, words } from "./support.js";
 
 const random = seeded("bench", "logs");
-const times = <Item>(count: number, make: (index: number) => Item): Item[] =>
-  Array.from({ length: count }, (_, index) => make(index));
-const words = "the order was sent to a customer who asked for refund flight account status please check".split(" ");
 const texts = times(500, () => times(random.integer(5, 70), () => random.pick(words)).join(" "));
 const records = times(500, () =>
   JSON.stringify(
@@ -128,19 +126,15 @@ const summarize = `const { summarizeLogs } = await import("${new URL("../dist/an
   count = (await summarizeLogs(path)).trajectories`;
 
 const [megabytes = "1000", ...chosen] = process.argv.slice(2);
-const dir = mkdtempSync(join(tmpdir(), "harness-lab-bench-"));
-try {
-  for (const shape of chosen.length ? chosen : Object.keys(shapes)) {
-    const path = join(dir, "logs.jsonl");
-    const episodes = generate(path, shape, Number(megabytes) * 1e6);
-    const [bare, ours] = [measure(bareParse, path), measure(summarize, path)];
-    if (ours.count !== episodes) throw new Error(`Read ${ours.count} of ${episodes} episodes.`);
-    console.log(
-      `${shape}: ${megabytes} MB, ${episodes} episodes. JSON.parse ${bare.seconds.toFixed(1)} s, summary ${ours.seconds.toFixed(1)} s`,
-      `in ${ours.megabytes.toFixed(0)} MB: ${(bare.seconds / ours.seconds).toFixed(2)} of its speed.`,
-      `By processor time, ${bare.cpu.toFixed(1)} s and ${ours.cpu.toFixed(1)} s: ${(bare.cpu / ours.cpu).toFixed(2)}.`,
-    );
-  }
-} finally {
-  rmSync(dir, { recursive: true });
+const dir = temporaryFolder();
+for (const shape of chosen.length ? chosen : Object.keys(shapes)) {
+  const path = join(dir, "logs.jsonl");
+  const episodes = generate(path, shape, Number(megabytes) * 1e6);
+  const [bare, ours] = [measure(bareParse, path), measure(summarize, path)];
+  if (ours.count !== episodes) throw new Error(`Read ${ours.count} of ${episodes} episodes.`);
+  console.log(
+    `${shape}: ${megabytes} MB, ${episodes} episodes. JSON.parse ${bare.seconds.toFixed(1)} s, summary ${ours.seconds.toFixed(1)} s`,
+    `in ${ours.megabytes.toFixed(0)} MB: ${(bare.seconds / ours.seconds).toFixed(2)} of its speed.`,
+    `By processor time, ${bare.cpu.toFixed(1)} s and ${ours.cpu.toFixed(1)} s: ${(bare.cpu / ours.cpu).toFixed(2)}.`,
+  );
 }

@@ -1,14 +1,14 @@
 // Time per step against an instant scripted model, beside the Vercel AI SDK and Inspect AI, and memory with 200
 // episodes at once. Ours and Inspect's include grading and writing the log. The Vercel AI SDK does neither.
+
 import assert from "node:assert";
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { generateText, jsonSchema, stepCountIs, tool } from "ai";
 import { evaluate, model } from "../dist/index.js";
-import { child, instructions, page, pagesTask, promptFor, startModel, temporaryFolder } from "./loopback/setup.js";
-
-const python = process.env.HARNESS_LAB_PYTHON ?? "python3";
+import { child, instructions, page, pagesTask, promptFor, startModel } from "./loopback/setup.js";
+import { python, temporaryFolder } from "./support.js";
 
 interface Time {
   seconds: number;

@@ -1,9 +1,11 @@
 // Throughput from 1 to 4 workers through a real Redis, against a scripted model that takes 250 ms a reply.
+
 import assert from "node:assert";
 import { setTimeout } from "node:timers/promises";
 import { evaluate, model, runWorker } from "../dist/index.js";
 import { startRedis } from "../test/runs/redis.js";
-import { child, pagesTask, startModel, temporaryFolder } from "./loopback/setup.js";
+import { child, pagesTask, startModel } from "./loopback/setup.js";
+import { temporaryFolder } from "./support.js";
 
 const [episodes, steps, slots, delayMs] = [96, 4, 8, 250];
 const task = pagesTask(episodes, steps);

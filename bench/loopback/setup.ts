@@ -1,7 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Task } from "../../dist/index.js";
 
@@ -41,10 +39,5 @@ export async function startModel(delayMs: number): Promise<string> {
   return `http://127.0.0.1:${port}/v1`;
 }
 
-const scratch = mkdtempSync(join(tmpdir(), "harness-lab-bench-"));
-process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+// Ending this way also ends the children, and removes the temporary folders.
 process.on("SIGTERM", () => process.exit(1));
-
-export function temporaryFolder(): string {
-  return mkdtempSync(join(scratch, "run-"));
-}
