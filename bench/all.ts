@@ -2,7 +2,20 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 
-const all = ["search", "diversity", "logs", "loop", "kernel", "workers", "journal", "labeling", "tasks"];
+const all = [
+  "search",
+  "diversity",
+  "logs",
+  "loop",
+  "kernel",
+  "workers",
+  "journal",
+  "labeling",
+  "tasks",
+  "coverage",
+  "failures",
+  "local",
+];
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : all) {
   console.log(`\n== ${name} ==`);
   const { status } = spawnSync(process.execPath, [...process.execArgv, join(import.meta.dirname, `${name}.ts`)], {

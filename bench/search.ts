@@ -5,6 +5,7 @@ import { maxBy } from "../src/base/lists.js";
 import { gepaSearches } from "./search/gepa.js";
 import { ourSearch } from "./search/ours.js";
 import type { Prices } from "./search/worlds.js";
+import { python } from "./support.js";
 
 const regimes: Record<string, Prices> = {
   "dear episodes": { episode: 0.15, proposal: 0.1 },
@@ -16,7 +17,6 @@ const budgets = [2.5, 5, 7.5, 10, 12.5, 15, 20, 30];
 const gepaSettings = [1, 2, 3, 5, 10, 20].flatMap((size) =>
   [true, false].map((cache) => ({ reflection_minibatch_size: size, cache_evaluation: cache })),
 );
-const python = process.env.HARNESS_LAB_PYTHON ?? "python3";
 const seeds = Array.from(
   { length: Number(process.argv[2] ?? 240) },
   (_, index) => Number(process.argv[3] ?? 0) + index,

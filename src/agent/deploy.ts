@@ -19,7 +19,7 @@ export interface AgentOptions {
 }
 
 export interface AgentResult {
-  /** Null when the agent was cut short, and `trajectory.stop` then says why. */
+  /** Null when the agent was cut short, and `trajectory.stop` or its last reply's `cutOff` then says why. */
   answer: string | null;
   trajectory: Trajectory;
 }
@@ -30,5 +30,6 @@ export async function runAgent(options: AgentOptions): Promise<AgentResult> {
   const names = { model: options.model.name, harness: harnessId(harness) };
   const trajectory: Trajectory = { id: contentHash([names, options.input]), ...names, steps: [], usage: {} };
   await perform({ ...options, harness, tools: options.tools ?? [], signal: currentHost(options).signal }, trajectory);
-  return { answer: trajectory.stop === "finished" ? answerOf(trajectory) : null, trajectory };
+  const whole = trajectory.stop === "finished" && !trajectory.steps.findLast(({ usage }) => usage)?.cutOff;
+  return { answer: whole ? answerOf(trajectory) : null, trajectory };
 }

@@ -1,7 +1,7 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { z } from "zod";
 import { type Code, type Codebook, codebookPath, readCodebook, withParents } from "../analysis/failures/codebook.js";
 import { parseWith, UserError } from "../base/errors.js";
+import { replaceFile } from "../base/files.js";
 import { unique } from "../base/lists.js";
 import type { CodeList } from "./opinion.js";
 
@@ -87,10 +87,6 @@ function apply(codebook: Codebook, edit: CodebookEdit): void {
 export function editCodebook(dir: string, edit: CodebookEdit): Codebook {
   const codebook = readCodebook(dir);
   apply(codebook, parseWith(editSchema, edit, "The codebook edit (add, describe, rename, merge or split)"));
-  const path = codebookPath(dir);
-  const draft = `${path}.${process.pid}.tmp`;
-  mkdirSync(dir, { recursive: true });
-  writeFileSync(draft, `${JSON.stringify({ version: 1, ...codebook }, null, 2)}\n`, { flush: true });
-  renameSync(draft, path);
+  replaceFile(codebookPath(dir), `${JSON.stringify({ version: 1, ...codebook }, null, 2)}\n`);
   return codebook;
 }

@@ -6,8 +6,6 @@ import { canonical, contentHash, type JsonObject } from "../base/json.js";
 import type { ChatRequest, Model } from "../models/contract.js";
 import type { Job } from "./contract.js";
 
-export { remembered };
-
 function digest(text: string): string {
   return hash("sha256", text, "base64url").slice(0, 16);
 }

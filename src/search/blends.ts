@@ -1,8 +1,8 @@
 import { sum } from "simple-statistics";
 import type { Component } from "../agent/harness.js";
+import { remembered } from "../base/cache.js";
 import { canonical } from "../base/json.js";
 import { maxBy } from "../base/lists.js";
-import { remembered } from "../runs/keys.js";
 import type { Candidate } from "./candidate.js";
 import { newComponents, removedNames, tryHarness } from "./edits.js";
 import type { Pool } from "./pool.js";

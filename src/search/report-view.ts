@@ -1,11 +1,11 @@
 import { cellText } from "../base/render.js";
-import type { Block, Cell } from "../base/view.js";
+import { type Block, type Cell, columnsOf } from "../base/view.js";
 import { dollars } from "../runs/budget.js";
 import { intervalText } from "../stats/show.js";
 import type { ComponentRow, Report } from "./report-types.js";
 
 function tableOf(rows: Record<string, Cell>[]): Block[] {
-  return rows.length > 0 ? [{ table: { columns: Object.keys(rows[0]!).map((key) => ({ key })), rows } }] : [];
+  return rows.length > 0 ? [{ table: { columns: columnsOf(Object.keys(rows[0]!)), rows } }] : [];
 }
 
 function worthText({ worth }: ComponentRow): string {

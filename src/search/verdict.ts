@@ -6,7 +6,7 @@ import type { Report } from "./report-types.js";
 type Findings = Omit<Report, "verdict" | "caveats" | "trajectories">;
 
 /** Such as "+42.0 points (95% interval +31.0 to +55.0)". */
-export function pointsText({ estimate, low, high }: Interval): string {
+function pointsText({ estimate, low, high }: Interval): string {
   const signed = (share: number): string => `${share > 0 ? "+" : ""}${cellText(100 * share, 1)}`;
   return `${signed(estimate)} points (95% interval ${signed(low)} to ${signed(high)})`;
 }

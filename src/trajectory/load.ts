@@ -222,9 +222,12 @@ export async function* readBatches(paths: Paths, options: LoadOptions = {}): Asy
             reason: `${error.message}${count > before ? " The rest of the file is left out." : ""}`,
           });
         else
-          throw new UserError(`${error.message} To go on without it, use --skip-unreadable (skipUnreadable).`, {
-            cause: error,
-          });
+          throw new UserError(
+            `${error.message} To go on without it, leave the file out or use --skip-unreadable (skipUnreadable).`,
+            {
+              cause: error,
+            },
+          );
       }
     } else if (tableFile.test(path)) others.push(source);
     else if (otherDataFile.test(path)) skipped.push({ path, reason: "not named as a JSON log" });

@@ -85,3 +85,8 @@ test("the reference solver works through the agent's tools", async () => {
     ["price", "wallet", "settle"],
   ]);
 });
+
+test("a deployed agent gives no answer when its last reply hit the output limit", async () => {
+  const model = scriptedModel([{ text: "The total is 12", cutOff: true }]);
+  expect((await runAgent({ model, instructions: "", input: "Add it up." })).answer).toBe(null);
+});

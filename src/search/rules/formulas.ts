@@ -12,7 +12,7 @@ const mostOperands = 14;
 const mostFigures = 6;
 const longestSum = 5;
 
-export function round(value: number): number {
+function round(value: number): number {
   return Math.round(value * 1e6) / 1e6;
 }
 

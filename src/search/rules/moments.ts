@@ -3,7 +3,7 @@ import { finish } from "../../agent/components/workflow.js";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { answerOf, callsOf, inputOf, type Trajectory } from "../../trajectory/record.js";
 
-export const start = "(start)";
+const start = "(start)";
 
 export interface Made {
   name: string;
