@@ -42,7 +42,10 @@ const createProgram: TS.CreateProgram<TS.BuilderProgram> = (roots, options, host
   const builder = ts.createAbstractBuilder(roots, options, withParsed, old);
   const program = builder.getProgram();
   const { bindSourceFile } = ts as unknown as { bindSourceFile: (file: TS.SourceFile, options: unknown) => void };
-  bindSourceFile(program.getSourceFile(roots!.find(isCell)!)!, options);
+  const cell = program.getSourceFile(roots!.find(isCell)!)!;
+  // A cell with `await (` is parsed twice, and TypeScript 5.0 crashes on following this link back to the first try.
+  Object.assign(cell, { original: undefined });
+  bindSourceFile(cell, options);
   builder.getAllDependencies = (file) => [file.fileName];
   // The last, unpublished argument writes declarations even where a type has no name, which then becomes `any`.
   builder.emit = (file, write, _token, _onlyTypes, transformers) =>

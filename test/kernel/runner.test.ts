@@ -94,3 +94,9 @@ test("without Jupyter, lab still registers the kernel and says how to get Jupyte
   const { argv } = JSON.parse(readFileSync(join(dir, "kernels/harness-lab/kernel.json"), "utf8"));
   expect(argv.slice(0, 2).map(existsSync)).toEqual([true, true]);
 });
+
+test("a cell that awaits a bracketed value may declare types that it has not imported", async () => {
+  const cell = `const find = (dir: string) => report(dir);\nconst two = await (true ? 2 : 3);\ntwo`;
+  const cwd = scratch({ "n.ipynb": notebook(`import { report } from "harness-lab";`, cell) });
+  expect(await cli(["notebook", "n.ipynb"], { cwd })).toMatchObject({ code: 0, stdout: expect.stringContaining("2") });
+});
