@@ -61,7 +61,7 @@ export interface Note extends JsonObject {
 
 /** A run folder, opened by its one writer. */
 export interface Run {
-  /** The caps in force, with the default cap in dollars where it applies. */
+  /** The caps in force, with the default caps in dollars and tokens where they apply. */
   readonly budget: Budget;
   /**
    * One episode per job, in order. Recorded episodes and replies are reused, and missing ones tried again. An episode's

@@ -30,7 +30,7 @@ export async function openRun(options: RunOptions & Header, models: Model[] = []
   try {
     const journal = options.dir === undefined ? new Journal() : await Journal.open(options.dir, options);
     ledger.spent = journal.spentBefore;
-    return new OpenRun(journal, ledger, crew, options);
+    return new OpenRun(journal, ledger, crew, options, models);
   } catch (error) {
     await crew.close?.();
     throw error;
@@ -59,10 +59,11 @@ class OpenRun implements Run {
     private readonly ledger: Ledger,
     private readonly crew: Crew,
     private readonly options: RunOptions,
+    models: Model[],
   ) {
-    const { unpricedTokens: _, ...budget } = ledger.caps;
+    const { unpricedTokens, ...budget } = ledger.caps;
     const host = currentHost(options);
-    this.budget = budget;
+    this.budget = unpricedTokens && models.some(({ price }) => !price) ? { ...budget, tokens: unpricedTokens } : budget;
     this.onProgress = host.onProgress;
     this.signal = AbortSignal.any([host.signal, this.closing.signal]);
     setMaxListeners(0, this.signal);

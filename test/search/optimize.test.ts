@@ -254,3 +254,11 @@ test("a task of labels is also scored by the nearest example's label, with no mo
   expect(result.arms[2]).toMatchObject({ name: "nearest label", score: { estimate: 1 }, modelCalls: 0, costUsd: 0 });
   expect(result.caveats.join()).toContain("with no model, scores 1.00");
 });
+
+test("the default cap on tokens of unknown price leaves room for the test", async () => {
+  const usage = { inputTokens: 30_000, outputTokens: 10 };
+  const model = scriptedModel(() => ({ text: "wrong", usage }), { price: undefined });
+  const result = await optimize({ task: quiz(), model, proposer: adding(({ memory }) => [`idle${memory.length}`]) });
+  expect(result).toMatchObject({ testInstances: 60, spentUsd: null });
+  expect(result.caveats.join()).toContain("The budget ended the search");
+});
