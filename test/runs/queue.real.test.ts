@@ -132,7 +132,12 @@ test("a search through the queue gives the in-process result, within its cap", a
 test("a server that goes away stops the run with its cause, and the run resumes without one", async () => {
   const { url: queue, stop } = await redis();
   const options = { task: lookupTask(40), dir: scratch() };
-  const remote = looker(() => remote.requests.length === 30 && stop());
+  const remote = looker(async () => {
+    if (remote.requests.length !== 30) return;
+    stop();
+    // Redis acts on the signal only at its next tick, by when an instant model could have finished the run.
+    await setTimeout(1000);
+  });
   work({ queue, tasks: [options.task], models: [remote], concurrency: 1 });
   await expect(evaluate({ ...options, model: looker(), queue })).rejects.toThrow("Lost the queue");
   await expect(evaluate({ ...options, model: looker(), queue })).rejects.toThrow("Start Redis or Valkey");
