@@ -2,9 +2,8 @@ import type { Harness } from "../agent/harness.js";
 import type { Json } from "../base/json.js";
 import { seeded } from "../base/random.js";
 import type { ToolSpec } from "../base/terms.js";
-import type { Episode } from "../runs/contract.js";
 import { succeeded, type Trajectory } from "../trajectory/record.js";
-import { type Candidate, type Cell, cellsOf, episodesAt } from "./candidate.js";
+import { type Candidate, type Cell, cellsOf, episodesAt, failedAt } from "./candidate.js";
 import { proposalFault } from "./check.js";
 import type { Brief, Proposal, Proposer } from "./contract.js";
 import type { Pool } from "./pool.js";
@@ -21,10 +20,6 @@ export interface Sources {
 
 const batch = 3;
 const mostLookedAt = 48;
-
-export function failedAt(candidate: Candidate, cells: Cell[]): Episode[] {
-  return episodesAt(candidate, cells).filter((episode) => !succeeded(episode));
-}
 
 /** Runs the parent on training instances, a batch at a time, until it has shown `failures` failures. */
 export async function gatherFailures(

@@ -3,6 +3,7 @@ import type { Instance } from "../agent/task.js";
 import { meanOfKnown } from "../base/lists.js";
 import type { Episode, Spend } from "../runs/contract.js";
 import { productionOf } from "../runs/measures.js";
+import { succeeded } from "../trajectory/record.js";
 
 /** One trial of one instance. Candidates are compared cell by cell. */
 export interface Cell {
@@ -36,6 +37,10 @@ export function cellsOf(instances: Instance[], trials = 1): Cell[] {
 
 export function episodesAt({ episodes }: Candidate, cells: Cell[]): Episode[] {
   return cells.flatMap(({ key }) => episodes.get(key) ?? []).filter(({ score }) => score !== undefined);
+}
+
+export function failedAt(candidate: Candidate, cells: Cell[]): Episode[] {
+  return episodesAt(candidate, cells).filter((episode) => !succeeded(episode));
 }
 
 export function scoreAt(candidate: Candidate, cells: Cell[]): number | null {

@@ -1,6 +1,6 @@
 import { sum } from "simple-statistics";
 import { BudgetSpent } from "../runs/contract.js";
-import { type Candidate, type Cell, priceTag, scoreAt } from "./candidate.js";
+import { type Candidate, type Cell, episodesAt, failedAt, priceTag, scoreAt } from "./candidate.js";
 import { compare, type Evidence, mostTellingFirst } from "./evidence.js";
 import type { Pool } from "./pool.js";
 
@@ -36,6 +36,15 @@ function inContention(
   return chance >= 0.5 - (0.5 - leastChance) * (ahead.length / cells.length);
 }
 
+/** Runs a candidate alone, for as long as it fails no validation instance. Says whether it passed them all. */
+export async function runsClear({ lab, cells }: Pool, candidate: Candidate, order: Cell[]): Promise<boolean> {
+  const firsts = order.filter(({ trial }) => trial === 1);
+  for (let done = 0; done < firsts.length && failedAt(candidate, cells).length === 0; done += firstRung) {
+    await lab.play([candidate], firsts.slice(done, done + firstRung), "validation");
+  }
+  return failedAt(candidate, cells).length === 0 && episodesAt(candidate, firsts).length === firsts.length;
+}
+
 /**
  * Successive halving against the leader, on paired evidence. Each rung doubles the cells and keeps the better half of
  * the challengers that still have a chance. The last one standing leads, once it is sure or the cells run out.
@@ -44,11 +53,16 @@ export async function race(pool: Pool, entered: Candidate[]): Promise<void> {
   const { lab, leader } = pool;
   // Too little money for all of them is better spent on the first than on none.
   const challengers = entered.slice(0, Math.max(1, Math.floor(lab.episodesLeft(leader) / (2 * firstRung)) - 1));
-  for (const waiting of entered.slice(challengers.length)) pool.tried.delete(waiting);
+  const [first] = challengers;
+  if (!first) return;
   lab.activity = `Racing ${challengers.length} against candidate ${leader.index}`;
   const order = orderOf(pool);
   let standing: Standing[] = challengers.map((candidate) => ({ candidate, differences: [], gain: 0, chance: 0.5 }));
   try {
+    // Nothing beats a harness that passes every instance, so the others wait until the first has failed one.
+    await lab.play([leader, first], order.slice(0, firstRung), "validation");
+    const beatable = failedAt(leader, pool.cells).length > 0;
+    if (beatable && lab.canTest(first) && (await runsClear(pool, first, order))) return settle(first);
     for (
       let count = firstRung;
       standing.length > 0;
@@ -66,13 +80,18 @@ export async function race(pool: Pool, entered: Candidate[]): Promise<void> {
     }
   } catch (error) {
     // Cut short by the budget, the race goes to a challenger only if it is clearly ahead.
-    if (error instanceof BudgetSpent) settle(standing.find(({ chance }) => chance >= 0.7)?.candidate);
+    const clearlyAhead = (one: Candidate): boolean => compare(one, leader, order).chance >= 0.7 && lab.canTest(one);
+    if (error instanceof BudgetSpent) settle(standing.map(({ candidate }) => candidate).find(clearlyAhead));
     throw error;
   }
   settle(standing[0]?.candidate);
 
   function settle(winner: Candidate | undefined): void {
     if (winner) pool.promote(winner);
-    for (const challenger of challengers) pool.judge(challenger, leader, challenger === winner ? "kept" : "dropped");
+    for (const challenger of entered) {
+      // One that never ran may be proposed again.
+      if (episodesAt(challenger, order).length === 0) pool.tried.delete(challenger);
+      else pool.judge(challenger, leader, challenger === winner ? "kept" : "dropped");
+    }
   }
 }

@@ -4,8 +4,7 @@ import { cellText } from "../base/render.js";
 import type { Episode } from "../runs/contract.js";
 import { Beliefs } from "./beliefs.js";
 import { Blends, type Edit } from "./blends.js";
-import { failedAt } from "./briefing.js";
-import { type Candidate, type Cell, cellsOf } from "./candidate.js";
+import { type Candidate, type Cell, cellsOf, failedAt } from "./candidate.js";
 import type { Pool } from "./pool.js";
 
 /** In log-odds. An edit is expected to do slight harm, so that it has to earn its place. */

@@ -4,7 +4,7 @@ import { consult, gatherFailures, type Sources } from "./briefing.js";
 import type { Proposer } from "./contract.js";
 import { mergePromising } from "./merge.js";
 import type { Pool } from "./pool.js";
-import { race } from "./race.js";
+import { race, runsClear } from "./race.js";
 import { Screen } from "./screen.js";
 
 /** Rounds without a new leader, after which a search gives up. */
@@ -23,6 +23,7 @@ async function raceRounds(pool: Pool, sources: Sources, proposer: Proposer, tole
     silent = challengers.length > 0 ? 0 : silent + 1;
     while (challengers.length > 0) {
       await race(pool, challengers);
+      await runsClear(pool, pool.leader, pool.cells);
       challengers = pool.perfect ? [] : mergePromising(pool, challengers);
     }
     fruitless = pool.leader === leader ? fruitless + 1 : 0;
