@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { evaluate, type Harness, solveInstance, type Task, tasks } from "../../src/index.js";
+import { evaluate, type Harness, solveInstance, type Task, type Tool, tasks } from "../../src/index.js";
 import { composites } from "../../src/search/proposers/composites.js";
 import { exampleOf } from "../../src/search/proposers/lessons.js";
 import { studyRuns } from "../../src/search/rules/learn.js";
@@ -21,6 +21,42 @@ test.each([
   const { rules, unseen } = await learn(make({ instances: 20, seed: 7 }), 15);
   const harness = { components: [rulesHook(rules)] };
   expect((await evaluate({ task: unseen, model: scriptedModel([]), harness })).score).toBe(1);
+});
+
+test("a hook learns rare branches, by two tests together and by a result that a later call hides", async () => {
+  const branches = ["ship", "ship", "ship", "ship", "ship", "hold", "hold", "refund"];
+  const task: Task<number> = {
+    ...shopTask(1),
+    instances: Array.from({ length: 80 }, (_, data) => ({ id: `o${data}`, input: "Handle the order.", data })),
+    start({ data }) {
+      const branch = branches[data % 8]!;
+      const pages: Record<string, string> = {
+        order: branch === "ship" && data % 3 ? "It is paid." : "It is disputed.",
+        stock: branch === "hold" ? "It is sold out." : "It is here.",
+        customer: branch === "refund" || (branch === "ship" && data % 3) ? "She is new." : "She is known.",
+      };
+      let done = "";
+      const tool = (name: string, run: Tool["run"]) => ({
+        name,
+        description: name,
+        parameters: { type: "object" },
+        run,
+      });
+      const tools = [
+        tool("read", ({ page }) => pages[String(page)]!),
+        ...["ship", "hold", "refund"].map((name) => tool(name, () => (done = name))),
+      ];
+      return { tools, grade: () => ({ score: Number(done === branch), feedback: "" }) };
+    },
+    async solve({ data }, call) {
+      for (const page of ["order", "stock", "customer"]) await call("read", { page });
+      await call(branches[data % 8]!);
+      return "Done.";
+    },
+  };
+  const { rules, unseen } = await learn(task, 56);
+  const harness = { components: [rulesHook(rules)] };
+  expect((await evaluate({ task: unseen, model: scriptedModel(() => "I cannot."), harness })).score).toBe(1);
 });
 
 test("a composite tool makes the calls that follow from the first", async () => {

@@ -11,10 +11,22 @@ export interface Explanation {
   left: number[];
 }
 
+/** A condition under which a source is more often right. */
+interface Option {
+  when: string;
+  source: Source;
+  taken: number[];
+  hits: number;
+  rivals: number;
+  /** That one of its rivals would fit so well by luck. */
+  chance: number;
+}
+
 /** A condition is believed when so good a fit would arise by chance less often than this, among all its rivals. */
 const chanceLimit = 0.25;
-/** A value chosen less often than this is the instance's own, and a rule for it would be memorising. */
+/** Among many values, one chosen less often than this is the instance's own, and a rule for it would be memorising. */
 const leastShare = 0.2;
+const mostSources = 6;
 
 function ways(total: number, taken: number): number {
   return gammaln(total + 1) - gammaln(taken + 1) - gammaln(total - taken + 1);
@@ -25,6 +37,36 @@ function chanceOf(total: number, right: number, taken: number, hits: number): nu
   return Math.exp(ways(right, hits) + ways(total - right, taken - hits) - ways(total, taken));
 }
 
+function hitsAt({ right }: Source, rows: number[]): number {
+  return rows.reduce((hits, row) => hits + Number(right.has(row)), 0);
+}
+
+function likeliest(options: Option[]): Option | undefined {
+  return maxBy(options, ({ chance }) => -chance);
+}
+
+/** Each test that favours `source` at `rows`, alone or joined to the condition of `first`. */
+function optionsFor(source: Source, rows: number[], tests: Condition[], first?: Option): Option[] {
+  const right = hitsAt(source, rows);
+  return tests.flatMap(({ code, values, rivals: own }) => {
+    const taken = (first?.taken ?? rows).filter((row) => values[row]);
+    const hits = hitsAt(source, taken);
+    if (hits < 2 || hits / taken.length <= right / rows.length) return [];
+    const rivals = own * (first?.rivals ?? 1);
+    const chance = rivals * chanceOf(rows.length, right, taken.length, hits);
+    return { when: first ? `${first.when} && ${code}` : code, source, taken, hits, rivals, chance };
+  });
+}
+
+/** A source's best condition. Where its likeliest test lets in too many other choices, a second test may narrow it. */
+function bestOption(source: Source, rows: number[], tests: Condition[], purity: number): Option | undefined {
+  const pure = ({ hits, taken }: Option): boolean => hits >= purity * taken.length;
+  const singles = optionsFor(source, rows, tests);
+  const loose = likeliest(singles);
+  const pairs = loose && !pure(loose) ? optionsFor(source, rows, tests, loose) : [];
+  return likeliest([...singles, ...pairs].filter(pure));
+}
+
 /** Explains the agent's choices at `rows` by sequential covering. Each case must be right in `purity` of its rows. */
 export function explain(
   rows: number[],
@@ -33,43 +75,37 @@ export function explain(
   conditions: () => Condition[],
   purity: number,
 ): Explanation {
+  const recurring = sources.filter(({ right }) => unique([...right].map((row) => moments[row]!.lesson)).length > 1);
+  const commonest = (at: number[], share: number): Source[] =>
+    recurring
+      .map((source) => ({ source, hits: hitsAt(source, at) }))
+      .filter(({ hits }) => hits > 0 && hits >= share * at.length)
+      .sort((a, b) => b.hits - a.hits)
+      .slice(0, mostSources)
+      .map(({ source }) => source);
+  let unexplained = rows;
+  for (let count = 0; count < mostSources; count++) {
+    const [source] = commonest(unexplained, 0);
+    unexplained = unexplained.filter((row) => !source?.right.has(row));
+  }
+  // Where a few sources give every choice, even a rare one is the job's own.
+  const share = unexplained.length === 0 ? 0 : leastShare;
+
   const cases: Explanation["cases"] = [];
   let left = rows;
   let tests: Condition[] | undefined;
   while (left.length > 0) {
-    const fits = sources
-      .map(({ code, right }) => ({ code, right, rows: left.filter((row) => right.has(row)) }))
-      .filter(
-        (fit) =>
-          fit.rows.length >= leastShare * left.length &&
-          unique([...fit.right].map((row) => moments[row]!.lesson)).length > 1,
-      )
-      .sort((a, b) => b.rows.length - a.rows.length)
-      .slice(0, 6);
-    const share = (fits[0]?.rows.length ?? 0) / left.length;
-    if (share === 1) return { cases: [...cases, { value: fits[0]!.code }], left: [] };
+    const fits = commonest(left, share);
     if (fits.length === 0) break;
+    const otherwise = { cases: [...cases, { value: fits[0]!.code }], left: [] };
+    const usual = hitsAt(fits[0]!, left) / left.length;
+    if (usual === 1) return otherwise;
 
     tests ??= conditions();
-    const options = tests.flatMap(({ code, values, rivals }) => {
-      const taken = left.filter((row) => values[row]);
-      return fits.flatMap((fit) => {
-        const hits = taken.filter((row) => fit.right.has(row)).length;
-        if (hits < 2 || hits < purity * taken.length || hits / taken.length <= fit.rows.length / left.length) return [];
-        return {
-          when: code,
-          value: fit.code,
-          values,
-          chance: rivals * chanceOf(left.length, fit.rows.length, taken.length, hits),
-        };
-      });
-    });
-    const best = maxBy(options, ({ chance }) => -chance);
-    if (!best || best.chance > chanceLimit) {
-      return share >= purity ? { cases: [...cases, { value: fits[0]!.code }], left: [] } : { cases, left };
-    }
-    cases.push({ when: best.when, value: best.value });
-    left = left.filter((row) => !best.values[row]);
+    const best = likeliest(fits.flatMap((source) => bestOption(source, left, tests!, purity) ?? []));
+    if (!best || best.chance > chanceLimit) return usual >= purity ? otherwise : { cases, left };
+    cases.push({ when: best.when, value: best.source.code });
+    left = left.filter((row) => !best.taken.includes(row));
   }
   return { cases, left };
 }

@@ -27,8 +27,11 @@ function equalities(code: string, values: Term["values"], rows: number[]): Term[
   const presence = seen.includes(undefined)
     ? bothWays(`${code} != null`, `${code} == null`, rows, (row) => values[row] !== undefined)
     : [];
-  if (seen.length > mostValues) return presence;
-  const short = seen.filter((value) => value !== undefined && typeof value !== "object" && String(value).length < 40);
+  const common = (value: unknown): boolean =>
+    typeof value === "string" && rows.filter((row) => values[row] === value).length >= Math.max(3, rows.length / 12);
+  const short = seen
+    .filter((value) => value !== undefined && typeof value !== "object" && String(value).length < 40)
+    .filter((value) => seen.length <= mostValues || common(value));
   return [
     ...presence,
     ...short.flatMap((value) =>

@@ -29,6 +29,16 @@ function* partsOf(code: string, value: Json | undefined, depth = 0): Generator<s
   }
 }
 
+/** A later call of a tool hides the earlier result, so that is also known by an argument that other lessons give too. */
+function hiddenResults({ calls }: Lesson): string[] {
+  return calls.flatMap(({ name, args, result }) => {
+    const others = calls.filter((other) => other.name === name && other.args !== args);
+    return Object.entries(args)
+      .filter(([key, value]) => typeof value === "string" && others.some((other) => other.args[key] !== value))
+      .flatMap(([key, value]) => [...partsOf(`resultFor(${[name, key, value].map(literal).join(", ")})`, result)]);
+  });
+}
+
 /** What a tool returned comes first, since it is surer than what the agent sent. */
 function expressionsOf({ input, calls }: Lesson): string[] {
   return unique([
@@ -47,8 +57,13 @@ async function valuesAt({ lesson, position }: Moment, code: string): Promise<Jso
 
 /** The things that an episode offers to be read, where at least two lessons have them. */
 export function termsOf(lessons: Lesson[]): string[] {
-  const shared = [...groupBy(lessons.flatMap(expressionsOf), (code) => code)].filter(([, uses]) => uses.length > 1);
-  return [...listTerms(lessons), ...shared.map(([code]) => code)].slice(0, mostTerms);
+  const shared = (codes: string[], fewest: number): string[] =>
+    [...groupBy(codes, (code) => code)].filter(([, uses]) => uses.length >= fewest).map(([code]) => code);
+  return unique([
+    ...listTerms(lessons),
+    ...shared(lessons.flatMap(expressionsOf), 2),
+    ...shared(lessons.flatMap(hiddenResults), Math.max(2, lessons.length / 10)),
+  ]).slice(0, mostTerms);
 }
 
 /** Works out the expressions at every moment, by the same code that the hook will run. */
