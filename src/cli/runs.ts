@@ -126,7 +126,7 @@ function tasksFrom(flags: ManyTaskFlags): Promise<Task[]> {
 }
 
 /** The first Ctrl-C lets the work wind down and clean up. A second one ends the process at once. */
-function interruption(message: string): AbortSignal {
+export function interruption(message: string): AbortSignal {
   const controller = new AbortController();
   const stop = (): void => {
     process.off("SIGINT", stop).off("SIGTERM", stop);
@@ -136,12 +136,14 @@ function interruption(message: string): AbortSignal {
   return controller.signal;
 }
 
+export const resumable = "Interrupted. All that was paid for is kept: run the same command again to continue.";
+
 async function sharedOptionsFrom(flags: SharedFlags): Promise<SharedOptions> {
   const { loadHarness } = await import("../agent/harness-files.js");
   const { out: dir, trials, seed, concurrency, queue } = flags;
   const { budgetUsd: usd, budgetMinutes: minutes, budgetTokens: tokens, budgetCalls: calls } = flags;
   const harness = flags.harness === undefined ? undefined : await loadHarness(flags.harness);
-  const signal = interruption("Interrupted. All that was paid for is kept: run the same command again to continue.");
+  const signal = interruption(resumable);
   return { dir, harness, trials, seed, concurrency, queue, signal, budget: { usd, minutes, tokens, calls } };
 }
 

@@ -1,18 +1,15 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type Command, Option } from "commander";
-import type { Model, Price } from "../models/contract.js";
 import type { Constraint } from "../search/choose.js";
 import type { MethodName, Proposers } from "../search/methods.js";
 import type { OptimizeOptions } from "../search/optimize.js";
 import type { Report } from "../search/report-types.js";
 import type { Teacher } from "../search/teacher.js";
-import { countOption, jsonOption, numberOption, priceOption } from "./options.js";
+import { countOption, jsonOption, numberOption } from "./options.js";
 import { print, say } from "./output.js";
+import { addRole, type RoleFlags, roleFrom } from "./roles.js";
 import { addRunOptions, type RunFlags, runOptionsFrom } from "./runs.js";
-
-type Role = "proposer" | "frontier";
-type RoleFlags = { [Key in Role | `${Role}BaseUrl` | `${Role}ApiKeyEnv`]?: string } & {
-  [Key in `${Role}Price`]?: Price;
-};
 
 interface ReportFlags {
   html?: string;
@@ -33,24 +30,6 @@ interface OptimizeFlags
 
 const methodNames: MethodName[] = ["race", "study", "few-shot", "opro", "random", "sampling"];
 const htmlOption = ["--html <file>", "also write the report as one page, with its figures"] as const;
-
-function addRole(command: Command, role: Role, help: string): void {
-  command
-    .option(`--${role} <model>`, help)
-    .option(`--${role}-base-url <url>`, "its endpoint (default: the one of --model)")
-    .option(`--${role}-api-key-env <name>`, "the variable that holds its key")
-    .option(`--${role}-price <in,out>`, "its dollars per million tokens", priceOption);
-}
-
-async function roleFrom(flags: OptimizeFlags, role: Role): Promise<Model | undefined> {
-  const name = flags[role];
-  if (name === undefined) return undefined;
-  const { model } = await import("../models/model.js");
-  const own = flags[`${role}BaseUrl`];
-  // The agent's key goes along only to the agent's own endpoint.
-  const apiKeyEnv = flags[`${role}ApiKeyEnv`] ?? (own ? undefined : flags.apiKeyEnv);
-  return model(name, { baseUrl: own ?? flags.baseUrl, apiKeyEnv, price: flags[`${role}Price`] });
-}
 
 async function proposerFrom(flags: OptimizeFlags): Promise<Proposers | undefined> {
   if (!flags.workspace) return roleFrom(flags, "proposer");
@@ -111,11 +90,13 @@ export function addSearchCommands(program: Command): void {
 
   program
     .command("report")
-    .description("Give the verdict of a search, from its folder.")
-    .argument("<dir>", "a folder that optimize made")
+    .description("Give the verdict of a search from its folder, or compare a folder of searches.")
+    .argument("<dir>", "a folder that optimize or replicate made")
     .option(...htmlOption)
     .option(...jsonOption)
-    .action(async (dir: string, flags: ReportFlags) =>
-      show(await (await import("../search/report.js")).report(dir), flags),
-    );
+    .action(async (dir: string, flags: ReportFlags) => {
+      if (flags.html || existsSync(join(dir, "run.json")))
+        return show(await (await import("../search/report.js")).report(dir), flags);
+      print(await (await import("../paper/replication.js")).readReplication(dir), flags);
+    });
 }

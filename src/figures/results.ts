@@ -2,7 +2,7 @@ import { UserError } from "../base/errors.js";
 import { groupBy } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import type { Report } from "../search/report-types.js";
-import { distinctReports, isReport, modelLabel, type Reports } from "./reports.js";
+import { distinctReports, isReport, modelLabel } from "./reports.js";
 import { type Estimate, finite, listOf, nonEmpty, percent, refuseRepeats } from "./values.js";
 
 /** What one instance costs. Null or absent is unknown. */
@@ -24,7 +24,7 @@ export interface ResultRow extends Costs {
   missing?: number;
 }
 
-export type Results = Reports | readonly ResultRow[];
+export type Results = Report | readonly (Report | ResultRow)[];
 
 export interface Result extends ResultRow {
   /** In percent. */

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { glob, isDynamicPattern } from "tinyglobby";
 import { UserError } from "../base/errors.js";
 import { currentHost } from "../base/host.js";
 import { firstRepeat } from "../base/lists.js";
 import { resultsTable } from "../figures/results-table.js";
 import { escapeMarkdown, saveTable, table } from "../figures/tables.js";
-import { readHeader } from "../runs/header.js";
+import { runsIn } from "../runs/header.js";
 import { claims } from "./claims.js";
 import { studyFigures } from "./exhibits.js";
 import { ablationExhibits, comparisonExhibits, type Exhibits, searchExhibits } from "./run-exhibits.js";
@@ -30,21 +30,13 @@ async function studyExhibits(): Promise<Exhibits> {
 
 /** A run is drawn in full, and the searches in a folder of runs are compared. A plain evaluation has no figure. */
 async function jobsIn(root: string): Promise<Job[]> {
-  const files = existsSync(join(root, "run.json"))
-    ? ["run.json"]
-    : await glob("**/run.json", { cwd: root, ignore: "**/node_modules" });
-  const ofKind = (kind: string): [string, string][] =>
-    files
-      .toSorted()
-      .map((file): [string, string] => [dirname(file), join(root, dirname(file))])
-      .filter(([, dir]) => readHeader(dir).kind === kind);
   const name = join("runs", basename(resolve(root)));
-  const searches = ofKind("optimize");
+  const [searches, grids] = await Promise.all([runsIn(root, "optimize"), runsIn(root, "ablation")]);
   const load = (): Promise<Exhibits> =>
-    searches.length > 1 ? comparisonExhibits(Object.fromEntries(searches)) : searchExhibits(searches[0]![1]);
+    searches.length > 1 ? comparisonExhibits(root) : searchExhibits(join(root, searches[0]!));
   return [
     ...(searches.length ? [{ name, load }] : []),
-    ...ofKind("ablation").map(([own, dir]) => ({ name: join(name, own), load: () => ablationExhibits(dir) })),
+    ...grids.map((own) => ({ name: join(name, own), load: () => ablationExhibits(join(root, own)) })),
   ];
 }
 

@@ -4,10 +4,10 @@ import type { Figure } from "../figures/figure.js";
 import { armTrajectories } from "../figures/headline.js";
 import { figures } from "../figures/index.js";
 import { modelLabel } from "../figures/reports.js";
-import { parametersIn, templateRows } from "../figures/trends.js";
+import { templateRows } from "../figures/trends.js";
 import { readAblation } from "../runs/grid/ablate.js";
 import { report } from "../search/report.js";
-import type { Report } from "../search/report-types.js";
+import { readReplication } from "./replication.js";
 
 /** What goes in one folder. */
 export interface Exhibits {
@@ -79,35 +79,25 @@ export async function searchExhibits(dir: string): Promise<Exhibits> {
   );
 }
 
-/** The study's exhibits, for one's own searches. One that is still running is named and left out. */
-export async function comparisonExhibits(dirs: Record<string, string>): Promise<Exhibits> {
-  const [runs, unread]: [Report[], string[]] = [[], []];
-  for (const [name, dir] of Object.entries(dirs)) {
-    try {
-      runs.push(await report(dir));
-    } catch (error) {
-      if (!(error instanceof UserError) || (!runs.length && name === Object.keys(dirs).at(-1))) throw error;
-      unread.push(`Run "${name}" is left out. ${error.message.replaceAll(dir, name)}`);
-    }
-  }
-  const size = (run: Report): number => parametersIn(modelLabel(run.model)) ?? 0;
-  runs.sort(
-    (a, b) => size(a) - size(b) || a.task.localeCompare(b.task, "en") || (a.templates ?? 0) - (b.templates ?? 0),
-  );
+/** The study's exhibits, for one's own searches. */
+export async function comparisonExhibits(dir: string): Promise<Exhibits> {
+  const replication = await readReplication(dir);
+  const { searches: runs, frontier, leftOut } = replication;
+  const results = [...runs, ...frontier];
   const several = (key: "model" | "diversity"): boolean => unique(runs.map((run) => run[key])).length > 1;
   const proposers = unique(runs.flatMap((run) => run.proposers)).join(", ") || "none";
   const exhibits = exhibitsOf(
     [`${measuredOn(runs)}, in ${runs.length} searches. Proposers: ${proposers}. Scores are on held-out instances.`],
     {
-      scores: () => figures.scores(runs),
+      scores: () => figures.scores(results),
       gains: () => figures.gains(runs),
-      cost: () => figures.costVsScore(runs),
+      cost: () => figures.costVsScore(results),
       diversity: several("diversity") && (() => figures.diversityVsScore(runs)),
       templates: templateRows(runs).length > 0 && (() => figures.templatesVsScore(runs)),
       size: several("model") && (() => figures.capabilityVsScore(runs)),
       census: () => figures.census(runs),
     },
-    { results: figures.resultsTable(runs) },
+    { results: figures.resultsTable(results), pairs: replication },
   );
-  return { ...exhibits, leftOut: [...unread, ...exhibits.leftOut] };
+  return { ...exhibits, leftOut: [...leftOut, ...exhibits.leftOut] };
 }

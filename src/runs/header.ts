@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { glob } from "tinyglobby";
 import { z } from "zod";
 import { parseWith, UserError } from "../base/errors.js";
 import { canonical, isObject, type Json, type JsonObject, tryJson } from "../base/json.js";
@@ -26,6 +27,17 @@ export function readHeader(dir: string): Header {
   }
   const { kind, settings } = parseWith(headerSchema, stored, path);
   return { kind, settings };
+}
+
+/** The runs of one kind at or under `root`, by their paths from it. */
+export async function runsIn(root: string, kind: string): Promise<string[]> {
+  const headers = existsSync(join(root, "run.json"))
+    ? ["run.json"]
+    : await glob("**/run.json", { cwd: root, ignore: "**/node_modules" });
+  return headers
+    .map(dirname)
+    .sort()
+    .filter((name) => readHeader(join(root, name)).kind === kind);
 }
 
 /** The first place where two values differ, in words. */

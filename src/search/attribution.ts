@@ -1,6 +1,6 @@
 import type { Interval } from "../base/terms.js";
 import { pairedGain } from "../stats/scores.js";
-import { type Candidate, episodesAt, priceTag } from "./candidate.js";
+import { type Candidate, type Cell, episodesAt, priceTag } from "./candidate.js";
 import { without } from "./edits.js";
 import { compare } from "./evidence.js";
 import { dropOneProposer } from "./lab.js";
@@ -60,12 +60,14 @@ function paysNothing(pool: Pool, lesser: Candidate): boolean {
 /** Runs smaller harnesses beside the leader, a few cells at a time, until each one's loss is plain. */
 async function measure(pool: Pool, smaller: Candidate[]): Promise<void> {
   const { leader, cells, lab } = pool;
+  const unpaid = ({ key }: Cell): number => smaller.filter(({ episodes }) => !episodes.has(key)).length;
+  const order = cells.toSorted((a, b) => unpaid(a) - unpaid(b));
   for (let count = step; count < cells.length + step; count += step) {
     const open = smaller.filter((lesser) => {
       const known = compare(leader, lesser, cells).differences.length;
       return known < 2 * step || pairedGain(episodesAt(lesser, cells), episodesAt(leader, cells)).low <= 0;
     });
-    if (open.length > 0) await lab.play([leader, ...open], cells.slice(0, count), "validation");
+    if (open.length > 0) await lab.play([leader, ...open], order.slice(0, count), "validation");
   }
 }
 

@@ -262,3 +262,18 @@ test("the default cap on tokens of unknown price leaves room for the test", asyn
   expect(result).toMatchObject({ testInstances: 60, spentUsd: null });
   expect(result.caveats.join()).toContain("The budget ended the search");
 });
+
+test("a first proposal that fails nothing wins without its rivals being paid for", async () => {
+  const model = guesser((system) => Number(system.includes("cure")), 0, { settings: { temperature: 0 } });
+  const rivals: Proposer = {
+    name: "three",
+    bold: true,
+    propose: async (brief) =>
+      (await Promise.all(["cure", "rival1", "rival2"].map((text) => adding(() => [text]).propose(brief)))).flat(),
+  };
+  const result = await optimize({ task: quiz(), model, proposer: rivals, limit: 10 });
+  expect(result.adaptedScore).toBe(1);
+  expect(model.requests.filter(({ messages }) => messages[0]!.content.includes("rival"))).toEqual([]);
+  // Three to price the test, 20 to validate the winner, 8 to measure its worth, and 10 for each side of the test.
+  expect(result.spent.calls).toBe(51);
+});

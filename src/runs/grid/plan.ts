@@ -33,7 +33,7 @@ interface Shape {
 }
 
 /** A judge must not be paid for an estimate. */
-function muted(judge: Model): Model {
+export function muted(judge: Model): Model {
   return { ...judge, chat: () => Promise.reject(new Error("No model is called for an estimate.")) };
 }
 
