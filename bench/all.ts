@@ -4,6 +4,7 @@ import { join } from "node:path";
 
 const all = [
   "search",
+  "interfaces",
   "diversity",
   "logs",
   "loop",

@@ -1,14 +1,8 @@
 // How often the detectors hit what people labelled, and how often they fault a successful run. Reads ../shared.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import {
-  detect,
-  type Finding,
-  failureContext,
-  loadTrajectories,
-  meanInterval,
-  type Trajectory,
-} from "../dist/index.js";
+import { detect, failureContext } from "../dist/analysis/failures/index.js";
+import { type Finding, loadTrajectories, meanInterval, type Trajectory } from "../dist/index.js";
 
 const traces = join(import.meta.dirname, "../../shared/traces");
 if (!existsSync(traces)) {

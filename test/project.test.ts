@@ -31,6 +31,11 @@ test("docs/components.md is the reference that proposers read (npm run docs writ
   expect(read("docs/components.md")).toBe(componentReference());
 });
 
+test("docs/api.md lists what the package exports, and nothing else", async () => {
+  const listed = [...read("docs/api.md").matchAll(/^\| (`.*?) \|/gm)].flatMap(([, names]) => names!.match(/\w+/g)!);
+  expect(listed.sort()).toEqual(Object.keys(await import("../src/index.js")).sort());
+});
+
 test("docs/limits.md states every limit", () => {
   for (const limit of Object.values(limits)) expect(read("docs/limits.md")).toContain(limit.toLocaleString("en"));
 });

@@ -5,7 +5,7 @@ export type { CostedRun, Costs } from "./costs.js";
 export { type DataFrame, toDataFrame } from "./data-frame.js";
 export { type AlignedStep, align, sequenceDistance } from "./distance.js";
 export { type Diversity, type DiversityOptions, diversity } from "./diversity.js";
-export * from "./failures/index.js";
+export { type Failures, type Finding, failures, type Label, type TracedLabel } from "./failures/index.js";
 export { type PassRates, passRates } from "./pass-rates.js";
 export { type Sequence, type StepRule, stepSequence } from "./sequence.js";
 export { sequenceDiversity } from "./spread.js";

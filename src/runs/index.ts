@@ -1,6 +1,6 @@
 export type { Selection } from "./batch.js";
 export { checkTask, type TaskCheck } from "./check.js";
-export type { Budget, Episode, Job, Note, Run, RunOptions, Spend } from "./contract.js";
+export type { Budget, Episode, Note, RunOptions, Spend } from "./contract.js";
 export { BudgetSpent } from "./contract.js";
 export { type EvaluateOptions, type Evaluation, evaluate } from "./evaluate.js";
 export { type AblateOptions, ablate, planAblation, readAblation } from "./grid/ablate.js";
@@ -8,7 +8,6 @@ export type { Dials } from "./grid/design.js";
 export type { Change, Effect } from "./grid/effects.js";
 export type { AblationPlan } from "./grid/plan.js";
 export type { Ablation, Setting } from "./grid/result.js";
-export { openRun } from "./open.js";
 export { packRun } from "./pack.js";
 export { runWorker, type WorkerOptions } from "./queue/worker.js";
 export { type RecordedRun, readRun } from "./read.js";

@@ -11,5 +11,4 @@ export {
   type ToolCall,
   type Trajectory,
 } from "./record.js";
-export { showTrajectories, showTrajectory } from "./show.js";
-export { type ColumnName, numberIn, placeOf, readTable, type TableOptions } from "./table.js";
+export { type ColumnName, numberIn, readTable, type TableOptions } from "./table.js";

@@ -3,8 +3,8 @@ import { runAgent } from "../../agent/deploy.js";
 import type { Component, Harness } from "../../agent/harness.js";
 import type { Tool } from "../../agent/task.js";
 import { messageOf } from "../../base/errors.js";
-import type { Json, JsonObject } from "../../base/json.js";
 import type { Model } from "../../models/contract.js";
+import { defineTool } from "../../tasks/own/tool.js";
 import type { Brief, Proposal, Proposer } from "../contract.js";
 import { withComponents, without } from "../edits.js";
 import { citationsSchema, dossier, job, layout } from "./dossier.js";
@@ -12,17 +12,6 @@ import { citationsSchema, dossier, job, layout } from "./dossier.js";
 const pageLength = 8000;
 const repairs = 2;
 const alternatives = 3;
-
-function tool<Shape extends z.ZodRawShape>(
-  name: string,
-  description: string,
-  shape: Shape,
-  run: (args: z.output<z.ZodObject<Shape>>) => Json | Promise<Json>,
-): Tool {
-  const schema = z.object(shape);
-  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: "input" });
-  return { name, description, parameters: parameters as JsonObject, run: (args) => run(schema.parse(args)) };
-}
 
 /** Tools that read the dossier page by page, and that edit a draft and submit it into `accepted`. */
 function deskFor(brief: Brief, files: Record<string, string>, accepted: Proposal[]): Tool[] {
@@ -37,35 +26,40 @@ function deskFor(brief: Brief, files: Record<string, string>, accepted: Proposal
     }
   }
   return [
-    tool(
-      "read",
-      "Read one page of a file.",
-      { path: z.string(), page: z.number().int().min(1).default(1) },
-      ({ path, page }) => {
+    defineTool({
+      name: "read",
+      description: "Read one page of a file.",
+      parameters: z.object({ path: z.string(), page: z.int().min(1).default(1) }),
+      run({ path, page }) {
         if (!Object.hasOwn(files, path))
           throw new Error(`There is no ${path}. The files are: ${Object.keys(files).join(", ")}`);
         const text = files[path]!;
         return `${text.slice((page - 1) * pageLength, page * pageLength)}\n[page ${page} of ${Math.ceil(text.length / pageLength)}]`;
       },
-    ),
-    tool(
-      "set_component",
-      "Add a component to your draft, or replace the one with its name. Give its text or code as a field.",
-      { component: z.looseObject({ kind: z.string(), name: z.string() }) },
-      ({ component }) => {
+    }),
+    defineTool({
+      name: "set_component",
+      description: "Add a component to your draft, or replace the one with its name. Give its text or code as a field.",
+      parameters: z.object({ component: z.looseObject({ kind: z.string(), name: z.string() }) }),
+      run({ component }) {
         redraft(() => withComponents(draft, [component as Component]));
         return "Set.";
       },
-    ),
-    tool("remove_component", "Remove a component from your draft.", { name: z.string() }, ({ name }) => {
-      redraft(() => without(draft, [name]));
-      return `The draft has: ${draft.components.map((component) => component.name).join(", ") || "nothing"}.`;
     }),
-    tool(
-      "submit",
-      "Submit your draft as a proposal.",
-      { reason: z.string(), citations: citationsSchema },
-      async (grounds) => {
+    defineTool({
+      name: "remove_component",
+      description: "Remove a component from your draft.",
+      parameters: z.object({ name: z.string() }),
+      run({ name }) {
+        redraft(() => without(draft, [name]));
+        return `The draft has: ${draft.components.map((component) => component.name).join(", ") || "nothing"}.`;
+      },
+    }),
+    defineTool({
+      name: "submit",
+      description: "Submit your draft as a proposal.",
+      parameters: z.object({ reason: z.string(), citations: citationsSchema }),
+      async run(grounds) {
         if (refusals > repairs || accepted.length === alternatives)
           throw new Error("No more can be submitted. Finish now.");
         const proposal = { harness: draft, ...grounds };
@@ -76,7 +70,7 @@ function deskFor(brief: Brief, files: Record<string, string>, accepted: Proposal
         [draft, refusals] = [brief.parent, 0];
         return "Accepted, and your draft is reset. Finish, or submit a different fix as an alternative.";
       },
-    ),
+    }),
   ];
 }
 
