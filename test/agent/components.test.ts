@@ -36,6 +36,17 @@ test("retrieval shows the nearest example last", async () => {
   expect(asked).toEqual(["Get a pen", `Get 1 of ${item}`, instance.input]);
 });
 
+test("examples by result follow the latest result that did not fail, and before any, the request", async () => {
+  const examples = [
+    { input: instance.input, calls: [{ name: "weather", arguments: {}, result: "Snow." }], answer: "Take a hat." },
+    { input: "Go out.", calls: [{ name: "wallet", arguments: {}, result: "Rain." }], answer: "Stay in." },
+    { input: "Go out.", calls: [{ name: "weather", arguments: {}, result: "Rain today." }], answer: "Take a coat." },
+  ];
+  const script = [["weather"], ["price", { item: "none" }]];
+  const { requests } = await play([{ kind: "examples", examples, retrieve: 1, byResult: true }], script);
+  expect(requests.map(({ messages }) => messages[4].content)).toEqual(["Take a hat.", "Take a coat.", "Take a coat."]);
+});
+
 test("a skill appears at its trigger, and one that never did shows as idle", async () => {
   const skills = [
     { kind: "skill", name: "wet", text: "Take a coat.", triggers: ["RAIN"] },

@@ -43,6 +43,15 @@ const rulesAt =
 export const remedies: Remedy[] = [
   { does: "Lets a hook take the steps that always held in successful runs", needs: "calls", build: rulesAt(1) },
   {
+    // What a hook leaves to the model mostly turns on a tool's result, which the request does not show.
+    does: "Shows the worked example whose tool result is nearest to the latest one",
+    needs: "calls",
+    build: ({ all, brief }) =>
+      all.length > 3 && brief.parent.components.some(({ kind }) => kind === "hook")
+        ? [{ ...retrievedExamples(brief.successes, 1), byResult: true }]
+        : [],
+  },
+  {
     does: "Offers only the tools that may come next, with two worked examples",
     needs: "calls",
     build: ({ all, typical }) => [usedTools(all), fixedExamples(typical(2)), workflowOf(all)],
