@@ -77,10 +77,9 @@ test.each(pages.filter((page) => commandsOf(page).length > 0))("the commands in 
   const cwd = await readersFolder(page, baseUrl);
   const env = { ...process.env, PATH: join(cwd, "bin") + delimiter + process.env.PATH };
   for (const command of commandsOf(page)) {
-    const served = command.includes("--model ") ? `${command} --base-url ${baseUrl}` : command;
-    await expect(
-      promisify(exec)(served.replace(/ --base-url http:..localhost\S+/, ""), { cwd, env }),
-    ).resolves.toBeDefined();
+    const bare = command.replace(/ --base-url \S+/, "");
+    const served = bare.includes("--model ") ? `${bare} --base-url ${baseUrl}` : bare;
+    await expect(promisify(exec)(served, { cwd, env })).resolves.toBeDefined();
   }
 });
 
