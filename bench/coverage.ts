@@ -1,7 +1,6 @@
 // How often each 95% interval holds the truth, in seeded simulations. Usage: coverage.ts [repeats] [statistic]
 import { extent } from "simple-statistics";
 import * as analysis from "../dist/analysis/index.js";
-import { groupBy } from "../dist/base/lists.js";
 import { seeded } from "../dist/base/random.js";
 import * as stats from "../dist/stats/index.js";
 import { coverageOf, worldsOf } from "./coverage-worlds.js";
@@ -22,7 +21,7 @@ const results = worlds.map((world) => {
 });
 
 console.log(`\n${"Least and most coverage".padEnd(56)}  20 instances    60 instances`);
-for (const [statistic, own] of groupBy(results, (result) => result.statistic)) {
+for (const [statistic, own] of Map.groupBy(results, (result) => result.statistic)) {
   const ranges = [0, 1].map((size) =>
     extent(own.map(({ covered }) => covered[size]!))
       .map(percent)

@@ -104,7 +104,7 @@ const shapes: Record<string, (index: number) => object[]> = {
 function generate(path: string, shape: string, bytes: number): number {
   const file = openSync(path, "w");
   let episodes = 0;
-  for (let written = 0; written < bytes; ) {
+  for (let written = 0; written < bytes;) {
     const lines = times(100, () => shapes[shape]!(episodes++)).flat();
     written += writeSync(file, `${lines.map((line) => JSON.stringify(line)).join("\n")}\n`);
   }

@@ -55,7 +55,7 @@ test("the manual's TypeScript examples type-check against the built package", ()
     [...read(page).matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code).join("\n"),
   ]);
   const compilerOptions = {
-    ...{ strict: true, noEmit: true, skipLibCheck: true, module: "nodenext", target: "es2023" },
+    ...{ strict: true, noEmit: true, skipLibCheck: true, module: "nodenext", target: "esnext" },
     ...{ types: ["node"], typeRoots: [join(root, "node_modules/@types")] },
     paths: { "harness-lab": [join(root, "dist/index.d.ts")], zod: [join(root, "node_modules/zod/index.d.ts")] },
   };

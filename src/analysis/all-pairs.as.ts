@@ -79,7 +79,7 @@ function drain(counters: v128, bit: i32): void {
 /** Sums the last row into `totals`, leaving out the positions past each lane's end. */
 function sumRow(present: usize, bytes: usize): void {
   for (let at = 0; at < 128; at += 16) v128.store(at, i8x16.splat(0), totals);
-  for (let at: usize = 0; at < bytes; ) {
+  for (let at: usize = 0; at < bytes;) {
     let a = i8x16.splat(0x77);
     let b = a;
     let c = a;

@@ -1,6 +1,6 @@
 import { max, sum } from "simple-statistics";
 import { UserError } from "../base/errors.js";
-import { groupBy, maxBy } from "../base/lists.js";
+import { maxBy } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { type Block, columnsOf, present } from "../base/view.js";
 import type { Price } from "../models/contract.js";
@@ -65,7 +65,7 @@ const fewestPerJob = 5;
 function judgeDiversity({ diversity: estimate, low, high }: Diversity, evidence: Evidence): Judgement {
   if (estimate === null)
     return { verdict: "unclear", reason: "Diversity is unknown: it needs two runs with their calls." };
-  const tasks = [...groupBy(evidence.pairs, ({ task }) => task)].map(([task, pairs]) => ({
+  const tasks = [...Map.groupBy(evidence.pairs, ({ task }) => task)].map(([task, pairs]) => ({
     level: evidence.diversity[task]!,
     takenOver: pairs.some(({ adapted, frontier }) => adapted.score.estimate >= takeOver * frontier.score.estimate),
   }));

@@ -1,6 +1,6 @@
 import { mean } from "simple-statistics";
 import { UserError } from "../base/errors.js";
-import { groupBy, meanOfKnown, unique } from "../base/lists.js";
+import { meanOfKnown, unique } from "../base/lists.js";
 import type { Usage } from "../base/terms.js";
 import type { Price } from "../models/contract.js";
 import { costOf, priceOf } from "../models/price.js";
@@ -71,7 +71,7 @@ export function sampleCosts(costs: Costs, price?: Price): CostSample {
     return { instance: nameOf(run) ?? position, usd: checkDollars(usd, "A run's cost"), score: checkScore(run.score) };
   });
   const units = new Map<string | number, Unit>();
-  for (const [instance, trials] of groupBy(known, (run) => run.instance)) {
+  for (const [instance, trials] of Map.groupBy(known, (run) => run.instance)) {
     units.set(instance, {
       usd: mean(trials.map((run) => run.usd)),
       score: meanOfKnown(trials.map((run) => run.score)),

@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { canonical, isObject } from "../base/json.js";
-import { groupBy, maxBy, unique } from "../base/lists.js";
+import { maxBy, unique } from "../base/lists.js";
 import type { Cell } from "../base/view.js";
 
 /** A field's name, several of them, or a function. A name may be a path such as `source.format`, or a key of `meta`. */
@@ -45,10 +45,12 @@ function folded(value: Cell): Cell {
 export function keyedGroups<Item>(items: readonly Item[], keyOf: (item: Item) => GroupKey): [GroupKey, Item[]][] {
   const keyed = items.map((item) => ({ item, key: keyOf(item) }));
   checkGroupKeys(keyed.map(({ key }) => key));
-  return [...groupBy(keyed, ({ key }) => JSON.stringify(Object.values(key).map(folded))).values()].map((members) => {
-    const spellings = groupBy(members, ({ key }) => JSON.stringify(key));
-    return [maxBy(spellings.values(), ({ length }) => length)![0]!.key, members.map(({ item }) => item)];
-  });
+  return [...Map.groupBy(keyed, ({ key }) => JSON.stringify(Object.values(key).map(folded))).values()].map(
+    (members) => {
+      const spellings = Map.groupBy(members, ({ key }) => JSON.stringify(key));
+      return [maxBy(spellings.values(), ({ length }) => length)![0]!.key, members.map(({ item }) => item)];
+    },
+  );
 }
 
 /** The items by the values of their fields, under names such as "gpt-4o / generic". */
@@ -60,7 +62,7 @@ export function namedGroups<Item extends { meta?: object }>(
     Object.values(key)
       .map((value) => value ?? "unknown")
       .join(" / ") || "all";
-  const groups = groupBy(
+  const groups = Map.groupBy(
     keyedGroups(items, (item) => groupKeyOf(item, by)),
     ([key]) => nameOf(key),
   );

@@ -1,5 +1,4 @@
 import { max, mean, sum } from "simple-statistics";
-import { groupBy } from "../base/lists.js";
 import { seeded } from "../base/random.js";
 import { normalQuantile, tailShare } from "../stats/distributions.js";
 import { inferMean, stretchedRange } from "../stats/mean.js";
@@ -94,7 +93,7 @@ export function spreadOf(
 ): Spread {
   const { sums, sampledPairs } = summedDistances(sequences, options);
   // What leaving each instance out would take from the total distance and the number of pairs.
-  const shares = [...groupBy(sequences.keys(), (index) => instances[index] ?? index).values()].map((trials) => {
+  const shares = [...Map.groupBy(sequences.keys(), (index) => instances[index] ?? index).values()].map((trials) => {
     const own = trials.map((index) => sequences[index]!);
     const within = (sequenceDiversity(own, options) ?? 0) * pairsOf(own.length);
     const across = Math.max(0, sum(trials.map((index) => sums[index]!)) - 2 * within);

@@ -1,6 +1,6 @@
 import { mean } from "simple-statistics";
 import { UserError } from "../base/errors.js";
-import { groupBy, maxBy, meanOfKnown } from "../base/lists.js";
+import { maxBy, meanOfKnown } from "../base/lists.js";
 import { seeded } from "../base/random.js";
 import { type Block, present } from "../base/view.js";
 import type { Trajectory } from "../trajectory/record.js";
@@ -109,7 +109,7 @@ export function workflows(logs: readonly Trajectory[], options: WorkflowOptions 
   const sequences = sequencesOf(trajectories, options.step);
   const between = (a: number, b: number): number => sequenceDistance(sequences[a]!, sequences[b]!);
   const assign = (medoids: number[]): Map<number, number[]> =>
-    groupBy(sequences.keys(), (index) => maxBy(medoids, (centre) => -between(centre, index))!);
+    Map.groupBy(sequences.keys(), (index) => maxBy(medoids, (centre) => -between(centre, index))!);
 
   let clusters = assign(startingMedoids(sequences, options));
   for (let round = 0; round < 10; round++) {

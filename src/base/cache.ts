@@ -10,8 +10,5 @@ export function cachePath(name: string): string {
 /** Works each object's result out once, and keeps it for as long as the object lives. */
 export function remembered<Item extends object, Result>(work: (item: Item) => Result): (item: Item) => Result {
   const results = new WeakMap<Item, Result>();
-  return (item) => {
-    if (!results.has(item)) results.set(item, work(item));
-    return results.get(item)!;
-  };
+  return (item) => results.getOrInsertComputed(item, work);
 }

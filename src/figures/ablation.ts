@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors.js";
-import { groupBy, maxBy, unique } from "../base/lists.js";
+import { maxBy, unique } from "../base/lists.js";
 import { turnsText } from "../runs/grid/design.js";
 import type { Ablation, Setting } from "../runs/grid/result.js";
 import { differenceAxis } from "./axes.js";
@@ -23,7 +23,7 @@ function gridOf({ settings }: Ablation, measure: "score" | "overflow", chosen?: 
   const usual = further.map(
     (dial) =>
       maxBy(
-        groupBy(settings, (setting) => setting.dials[dial]),
+        Map.groupBy(settings, (setting) => setting.dials[dial]),
         ([, own]) => own.length,
       )![0],
   );

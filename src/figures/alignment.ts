@@ -2,7 +2,7 @@ import { sum } from "simple-statistics";
 import { align } from "../analysis/distance.js";
 import { defaultStep, type Sequence, type StepRule, stepSequence } from "../analysis/sequence.js";
 import { medoid } from "../analysis/workflows.js";
-import { groupBy, meanOfKnown } from "../base/lists.js";
+import { meanOfKnown } from "../base/lists.js";
 import { callsAreKnown, type Trajectory } from "../trajectory/record.js";
 import { nonEmpty } from "./values.js";
 
@@ -73,7 +73,7 @@ function cellsOf(centre: Sequence, sequences: Sequence[], room: number): Cell[][
 
 function rowsOf(group: string, trajectories: readonly Trajectory[], step: StepRule): Row[] {
   const read = trajectories.map((trajectory) => ({ steps: stepSequence(trajectory, step), score: trajectory.score }));
-  return [...groupBy(read, ({ steps }) => JSON.stringify(steps)).values()]
+  return [...Map.groupBy(read, ({ steps }) => JSON.stringify(steps)).values()]
     .map((own) => ({
       group,
       steps: own[0]!.steps,

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { type Axis, layerOf, scaleFor } from "./axes.js";
 import { type Caption, type Figure, type FigureOptions, figureOf, heightOf, type Spec, widthOf } from "./figure.js";
@@ -66,7 +66,7 @@ export function panelGrid(
     title: { text: wrap(name ?? "", width, fontSize, true), fontSize, frame: "group", limit: width, offset: 4 },
     ...draw(name, width, index % columns === 0),
   }));
-  const rows = groupBy(panels.keys(), (index) => Math.floor(index / columns)).values();
+  const rows = Map.groupBy(panels.keys(), (index) => Math.floor(index / columns)).values();
   return { vconcat: [...rows].map((row) => ({ hconcat: row.map((index) => panels[index]!), spacing: panelGap - 1 })) };
 }
 
@@ -74,13 +74,13 @@ export function panelGrid(
 export function bands({ x, bands, bars, zero, ...caption }: Bands, options: FigureOptions): Figure {
   refuseRepeats(bands.map(({ panel, row, series }) => [panel, row, series]));
   const [rows, series] = [unique(bands.map(({ row }) => row)), unique(bands.map((band) => band.series))];
-  const panels = groupBy(bands, ({ panel }) => panel);
+  const panels = Map.groupBy(bands, ({ panel }) => panel);
   const width = widthOf(options, panels.size > 1 ? "double" : "single");
   const gutter = rowRoom(rows, width);
   const texts = bands.flatMap(({ text }) => text ?? []);
   const textRoom = texts.length ? widest(texts, smallFont) + 4 : 0;
   // Where a row has one series only, the series take no room of their own.
-  const dodged = groupBy(bands, ({ panel, row }) => JSON.stringify([panel, row])).size < bands.length;
+  const dodged = Map.groupBy(bands, ({ panel, row }) => JSON.stringify([panel, row])).size < bands.length;
   const pitch = !dodged ? 14 : texts.length ? 11 : 8;
   const height = heightOf(options, rows.length * ((dodged ? series.length : 1) * pitch + 8));
   const rowHeight = height / rows.length;

@@ -1,4 +1,3 @@
-import { groupBy } from "../base/lists.js";
 import { type Axis, amountAxis, scoreAxis } from "./axes.js";
 import { type Figure, type FigureOptions, panels } from "./figure.js";
 import { type Line, type Point, plane } from "./plane.js";
@@ -16,7 +15,7 @@ import { type Estimate, nonEmpty, percent } from "./values.js";
 function costPlane(results: Result[], x: Axis, options: FigureOptions & CostOptions): Figure {
   const { unit, amounts } = costsOf(results, options);
   const marks = results.map((result, index) => ({ ...result, x: amounts[index]!, y: result.score.estimate }));
-  const models = [...groupBy(marks, ({ model }) => model)];
+  const models = [...Map.groupBy(marks, ({ model }) => model)];
   const points = models.flatMap(([model, own]) => {
     // The legend names the harness, and lines carry the model's name on from one point.
     const named = own.find(({ harness }) => harness.endsWith("adapted")) ?? own[0];
@@ -47,7 +46,7 @@ function costPlane(results: Result[], x: Axis, options: FigureOptions & CostOpti
 /** Cost per instance against score, in a panel for each task. Lines join a model's generic harness to its others. */
 export function costVsScore(data: Results, options: FigureOptions & CostOptions = {}): Figure {
   const results = resultsOf(data);
-  const tasks = [...groupBy(results, ({ task }) => task)];
+  const tasks = [...Map.groupBy(results, ({ task }) => task)];
   const { cost, unit, amounts } = costsOf(results, options);
   const x = amountAxis(`${unit} per instance`, amounts);
   if (tasks.length === 1) return costPlane(results, x, options);

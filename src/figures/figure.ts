@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { UserError } from "../base/errors.js";
 import { isObject } from "../base/json.js";
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import { saveAs } from "./files.js";
 import { wrap } from "./fonts.js";
 import { toPdf, toPng, toSvg } from "./render.js";
@@ -142,7 +142,7 @@ export function panels(drawers: ((points: number) => Figure)[], options: FigureO
   const width = widthOf(options, "double");
   const columns = wide || width < 600 ? 1 : 2;
   const figures = drawers.map((draw) => draw(((width + 2 * padding + 2 + gap) / columns - gap) * pointsPerPixel));
-  const rows = [...groupBy(figures.keys(), (index) => Math.floor(index / columns)).values()];
+  const rows = [...Map.groupBy(figures.keys(), (index) => Math.floor(index / columns)).values()];
   const chart = { vconcat: rows.map((row) => rowOf(row.map((index) => figures[index]!))), resolve };
   return figureOf(chart, { description: describe(figures) }, width, options);
 }

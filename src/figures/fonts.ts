@@ -16,8 +16,7 @@ const fonts = new Map<boolean, Font>();
 
 /** Figures are laid out synchronously, so the font is required, not imported, on first use. */
 function font(bold: boolean): Font {
-  if (!fonts.has(bold)) fonts.set(bold, require("fontkit").openSync(fontFile(bold)));
-  return fonts.get(bold)!;
+  return fonts.getOrInsertComputed(bold, () => require("fontkit").openSync(fontFile(bold)));
 }
 
 /** Without kerning, which only narrows text. A character that the font lacks counts as one em. */

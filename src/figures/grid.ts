@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import { layerOf } from "./axes.js";
 import { panelGrid, rowChannel, rowRoom } from "./bands.js";
 import { type Figure, type FigureOptions, figureOf, heightOf, type Spec, widthOf } from "./figure.js";
@@ -32,7 +32,7 @@ export function grid(data: readonly GridRow[], options: GridOptions): Figure {
   const cells = nonEmpty(data, "rows of row, column and score", ["row", "column"]);
   refuseRepeats(cells.map(({ panel, row, column }) => [panel, row, column]));
   const [rows, columns] = [unique(cells.map(({ row }) => row)), unique(cells.map(({ column }) => column))];
-  const panels = groupBy(cells, ({ panel }) => panel);
+  const panels = Map.groupBy(cells, ({ panel }) => panel);
   const width = widthOf(options, panels.size > 1 || columns.length > 6 ? "double" : "single");
   const [gutter, titleRoom] = [rowRoom(rows, width), options.rowTitle ? 18 : 0];
 

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import type { CandidateRow } from "../search/report-types.js";
 import { layerOf, pixels } from "./axes.js";
 import { type Figure, type FigureOptions, figureOf, widthOf } from "./figure.js";
@@ -15,7 +15,7 @@ const mostRows = 40;
 /** Depth first under each candidate's first parent, so that no two branches cross. */
 function treeOrder(rows: CandidateRow[]): (CandidateRow & { depth: number })[] {
   const indexes = new Map(rows.map(({ id, index }) => [id, index]));
-  const children = groupBy(rows, ({ parents: [parent = ""], index }) =>
+  const children = Map.groupBy(rows, ({ parents: [parent = ""], index }) =>
     indexes.get(parent)! < index ? indexes.get(parent) : undefined,
   );
   const under = (parent: number | undefined, depth: number): ReturnType<typeof treeOrder> =>

@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors.js";
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import { failureModes } from "../base/terms.js";
 import type { Report } from "../search/report-types.js";
 import { type Band, bands } from "./bands.js";
@@ -28,7 +28,7 @@ function censusRow(row: Report | CensusRow): CensusRow {
 export function census(data: Reports | readonly CensusRow[], options: FigureOptions = {}): Figure {
   const rows = nonEmpty(listOf<Report | CensusRow>(data), "reports, or rows of modes and strategies").map(censusRow);
   const tally = (key: keyof CensusRow, series: string, always: readonly string[]): Band[] => {
-    const uses = groupBy(
+    const uses = Map.groupBy(
       rows.flatMap((row) => unique(row[key])),
       (name) => name,
     );

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import { embeddedModels } from "../models/local/weights.js";
 import type { Report } from "../search/report-types.js";
 import { type Figure, type FigureOptions, panels } from "./figure.js";
@@ -22,7 +22,7 @@ export function modelLabel(name: string): string {
 
 /** Names each run's task so that none hides another: by its templates where those vary, and then "task (2)" and so on. */
 export function distinctReports(reports: readonly Report[]): Report[] {
-  const byTask = groupBy(reports, ({ task }) => task);
+  const byTask = Map.groupBy(reports, ({ task }) => task);
   const seen = new Map<string, number>();
   return reports.map((report) => {
     const templates = report.templates ?? 1;

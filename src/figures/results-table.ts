@@ -1,4 +1,4 @@
-import { groupBy, meanOfKnown, unique } from "../base/lists.js";
+import { meanOfKnown, unique } from "../base/lists.js";
 import { type Block, type Cell, present } from "../base/view.js";
 import { type Result, type Results, resultsOf } from "./results.js";
 
@@ -20,7 +20,7 @@ const measures: { measure: ResultsRow["measure"]; heading: string; digits: numbe
 ];
 
 function rowsOf(results: Result[], tasks: string[], measure: ResultsRow["measure"]): ResultsRow[] {
-  return [...groupBy(results, ({ model, harness }) => JSON.stringify([model, harness])).values()].map((own) => {
+  return [...Map.groupBy(results, ({ model, harness }) => JSON.stringify([model, harness])).values()].map((own) => {
     const values = tasks.map((task) => {
       const result = own.find((row) => row.task === task);
       return (measure === "score" ? result?.score.estimate : result?.[measure]) ?? null;

@@ -1,5 +1,4 @@
 import { UserError } from "../base/errors.js";
-import { groupBy } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import type { Report } from "../search/report-types.js";
 import { distinctReports, isReport, modelLabel } from "./reports.js";
@@ -36,7 +35,7 @@ function armRows(reports: Report[]): ResultRow[] {
     arms.map((arm) => ({ ...arm, task, model: modelLabel(arm.model), harness: arm.name })),
   );
   // Runs of several small models on one task each measure the frontier model, which is drawn once.
-  return [...groupBy(rows, ({ task, model, harness }) => JSON.stringify([task, model, harness])).values()].map(
+  return [...Map.groupBy(rows, ({ task, model, harness }) => JSON.stringify([task, model, harness])).values()].map(
     ([first]) => first!,
   );
 }

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import type { Report } from "../search/report-types.js";
 import { differenceAxis, scoreAxis } from "./axes.js";
 import { type Band, bands } from "./bands.js";
@@ -12,11 +12,11 @@ export function scores(data: Results, options: FigureOptions = {}): Figure {
   const results = resultsOf(data);
   const description = "Score of each harness, with 95% intervals.";
   const small = results.filter((result) => !isFrontier(result));
-  const pairs = groupBy(small.length ? small : results, ({ task, model }) => JSON.stringify([task, model]));
+  const pairs = Map.groupBy(small.length ? small : results, ({ task, model }) => JSON.stringify([task, model]));
   const [models, tasks] = (["model", "task"] as const).map((key) =>
     unique([...pairs.values()].map(([row]) => row![key])),
   );
-  const frontiers = groupBy(small.length ? results.filter(isFrontier) : [], ({ task }) => task);
+  const frontiers = Map.groupBy(small.length ? results.filter(isFrontier) : [], ({ task }) => task);
   const severalFrontiers = unique([...frontiers.values()].flat().map(({ model }) => model)).length > 1;
   const drawn = [...pairs.values()].flatMap((own) =>
     [...own, ...(frontiers.get(own[0]!.task) ?? [])].map((result): Band => {

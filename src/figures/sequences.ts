@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import { type Alignment, type AlignmentOptions, alignmentOf, type TrajectoryGroups } from "./alignment.js";
 import { layerOf, pixels } from "./axes.js";
 import { type Figure, type FigureOptions, figureOf, type Spec, widthOf } from "./figure.js";
@@ -25,7 +25,7 @@ function keyOf(names: string[], width: number): { name: string; x: number; line:
 
 /** The tools that get a letter, in the order of the typical sequence. */
 function lettered(calls: { name: string }[], { centre }: Alignment): string[] {
-  const uses = [...groupBy(calls, ({ name }) => name)].sort((a, b) => b[1].length - a[1].length);
+  const uses = [...Map.groupBy(calls, ({ name }) => name)].sort((a, b) => b[1].length - a[1].length);
   const common = uses.slice(0, letters.length).map(([name]) => name);
   return unique([...centre, ...common]).filter((name) => common.includes(name));
 }

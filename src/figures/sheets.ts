@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors.js";
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import { type Block, type Cell, type Column, columnsOf, type Table, viewOf } from "../base/view.js";
 
 export interface Section extends Table {
@@ -43,6 +43,6 @@ export function sheetsOf(value: object): Sheet[] {
   const sections = view ? sectionsIn(view) : plainSections(Object(value));
   if (!sections.length)
     throw new UserError("There is no table to write. Give a result that shows one, or a list of rows.");
-  const alike = groupBy(sections, ({ columns }) => JSON.stringify(columns.map(({ key, label }) => [key, label])));
+  const alike = Map.groupBy(sections, ({ columns }) => JSON.stringify(columns.map(({ key, label }) => [key, label])));
   return [...alike.values()].map((own) => ({ columns: own[0]!.columns, sections: own }));
 }

@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors.js";
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import type { Report } from "../search/report-types.js";
 import { spearman } from "../stats/spearman.js";
 import { type Axis, scoreAxis } from "./axes.js";
@@ -30,7 +30,7 @@ function complete(results: Result[], drop: "task" | "model"): { kept: Result[]; 
   const other = drop === "task" ? "model" : "task";
   const count = (rows: Result[]): number => unique(rows.map((row) => row[other])).length;
   const all = count(results);
-  const gaps = [...groupBy(results, (row) => row[drop])].flatMap(([name, own]) => (count(own) < all ? [name] : []));
+  const gaps = [...Map.groupBy(results, (row) => row[drop])].flatMap(([name, own]) => (count(own) < all ? [name] : []));
   const kept = results.filter((row) => !gaps.includes(row[drop]));
   if (!kept.length) {
     throw new UserError(`No ${drop} was run with every ${other}, so means would not compare. Leave a ${other} out.`);
@@ -64,7 +64,7 @@ export function diversityVsScore(
     distinctReports(areReports(data) ? listOf(data) : []).map((run) => [run.task, run.diversity]),
   );
   const { kept, remark } = complete([...nonEmpty(adapted, 'rows whose harness is "adapted"')], "model");
-  const points = [...groupBy(kept, ({ task }) => task)].map(([task, own]): Point => {
+  const points = [...Map.groupBy(kept, ({ task }) => task)].map(([task, own]): Point => {
     const x = finite(options.diversity?.[task] ?? measured.get(task), `The diversity option's value for ${task}`);
     return { x, y: meanScore(own), series: "task", label: task };
   });
@@ -102,12 +102,12 @@ export interface TemplateRow {
 /** A row for each task and model that was run at several numbers of templates. Repeated searches are averaged. */
 export function templateRows(reports: Report[]): TemplateRow[] {
   const counted = reports.filter(({ templates }) => templates);
-  const lines = [...groupBy(counted, ({ task, model }) => JSON.stringify([task, model])).values()].filter(
+  const lines = [...Map.groupBy(counted, ({ task, model }) => JSON.stringify([task, model])).values()].filter(
     (own) => unique(own.map(({ templates }) => templates)).length > 1,
   );
   const oneModel = unique(lines.map(([first]) => first!.model)).length === 1;
   return lines.flatMap((own) =>
-    [...groupBy(own, (run) => run.templates)].map(([templates, runs]) => ({
+    [...Map.groupBy(own, (run) => run.templates)].map(([templates, runs]) => ({
       task: oneModel ? own[0]!.task : `${own[0]!.task}, ${modelLabel(own[0]!.model)}`,
       templates: templates!,
       score: meanEstimate(runs.flatMap(({ arms }) => arms.find(({ name }) => name === "adapted")?.score ?? [])),
@@ -130,7 +130,7 @@ export function templatesVsScore(data: Reports | readonly TemplateRow[], options
       series: task,
     }),
   );
-  const [byTask, byCount] = [groupBy(points, ({ series }) => series), groupBy(points, ({ x }) => x)];
+  const [byTask, byCount] = [Map.groupBy(points, ({ series }) => series), Map.groupBy(points, ({ x }) => x)];
   const averaged = byTask.size > 1 && [...byCount.values()].every((own) => own.length === byTask.size);
   const means = [...(averaged ? byCount : [])]
     .map(([x, own]) => ({ x, y: meanEstimate(own.map(({ y }) => y)), series: "mean" }))
@@ -140,7 +140,7 @@ export function templatesVsScore(data: Reports | readonly TemplateRow[], options
     : byTask.size === 1
       ? [rows[0]!.task]
       : [];
-  const lines = [...groupBy([...points, ...means], ({ series }) => series)].map(
+  const lines = [...Map.groupBy([...points, ...means], ({ series }) => series)].map(
     ([series, own]): Line => ({ series, path: pathOf(own), dashed: averaged && series !== "mean" }),
   );
   const x = { ...around("Templates", [...byCount.keys()]), ticks: [...byCount.keys()].sort((a, b) => a - b) };
@@ -171,9 +171,9 @@ export function capabilityVsScore(
     "task",
   );
   const tasks = unique(kept.map(({ task }) => task)).length;
-  const models = [...groupBy(kept, ({ model }) => model)].map(([model, own]) => {
+  const models = [...Map.groupBy(kept, ({ model }) => model)].map(([model, own]) => {
     const x = finite(capability ? index.get(model) : parametersIn(model), `The capability option's value for ${model}`);
-    const whole = [...groupBy(own, ({ harness }) => harness)].filter(([, rows]) => rows.length === tasks);
+    const whole = [...Map.groupBy(own, ({ harness }) => harness)].filter(([, rows]) => rows.length === tasks);
     const points = nonEmpty(whole, `${model} one harness that ran on every task`).map(
       ([series, rows]): Point => ({ x, y: meanScore(rows), series }),
     );

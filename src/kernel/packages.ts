@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire, Module } from "node:module";
 
-/** Node 20 resolves `import()` only from the file that holds it, so this makes such a file in memory. */
+/** Node resolves `import()` only from the file that holds it, so this makes such a file in memory. */
 function importFrom(importer: string, specifier: string): Promise<Record<string, unknown>> {
   const module = new Module(importer) as Module & { _compile(code: string, file: string): void };
   module._compile("module.exports = (specifier) => import(specifier);", importer);

@@ -2,8 +2,9 @@
 import { basename } from "node:path";
 import type TS from "@tslab/typescript-for-tslab";
 import type * as Tslab from "tslab/dist/converter.js";
+import { newerBuiltIns } from "./built-ins.js";
 import { ToolkitTypes } from "./toolkit-types.js";
-import { cellOptions, newerBuiltIns, typeResolver } from "./type-resolution.js";
+import { cellOptions, typeResolver } from "./type-resolution.js";
 import { modifiedAt, parsedFiles, requireFromTslab, ts, typescriptPath } from "./typescript.js";
 
 export interface TypeFault {

@@ -4,9 +4,9 @@ import type TS from "@tslab/typescript-for-tslab";
 import { toolkitIndex } from "./toolkit-types.js";
 import { ts, typescriptPath } from "./typescript.js";
 
-const toolkitRoot = join(import.meta.dirname, "../..");
+// This compiler cannot read the types of today's Node, so cells get those that tslab brings.
 const nodeTypes = createRequire(import.meta.url).resolve("@types/node/package.json", {
-  paths: [toolkitRoot, join(typescriptPath, "../../../../tslab")],
+  paths: [join(typescriptPath, "../../../../tslab")],
 });
 
 export const cellOptions: TS.CompilerOptions = {
@@ -20,18 +20,6 @@ export const cellOptions: TS.CompilerOptions = {
   types: ["node"],
   typeRoots: [dirname(dirname(nodeTypes))],
 };
-
-/** Node 20 has these, and TypeScript 5.0 does not know them. */
-export const newerBuiltIns = ["Array", "ReadonlyArray"]
-  .map(
-    (name) => `interface ${name}<T> {
-      toSorted(compare?: (a: T, b: T) => number): T[];
-      toReversed(): T[];
-      toSpliced(start: number, deleteCount?: number, ...items: T[]): T[];
-      with(index: number, value: T): T[];
-    }`,
-  )
-  .join("\n");
 
 /**
  * Finds a module's types where the cell will find its code: beside the importer, then beside the toolkit.

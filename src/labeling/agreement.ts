@@ -1,6 +1,6 @@
 import type { Codebook } from "../analysis/failures/codebook.js";
 import type { Label } from "../analysis/failures/labels.js";
-import { groupBy, meanOfKnown, unique } from "../base/lists.js";
+import { meanOfKnown, unique } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { type Block, present, type Table } from "../base/view.js";
 import { cohenKappa, krippendorffAlpha } from "../stats/agreement.js";
@@ -86,7 +86,7 @@ function scoreSuggestions(codebook: Codebook, labels: Label[], codes: string[]):
   const roots = codes.filter(
     (code) => ![...codebook.modes, ...codebook.strategies].some(({ name, parent }) => name === code && parent),
   );
-  return [...groupBy(suggested, ({ rater }) => rater).values()].map((own) => {
+  return [...Map.groupBy(suggested, ({ rater }) => rater).values()].map((own) => {
     const perItem = (measure: (suggestion: Label, person: Label) => number | null): number | null =>
       meanOfKnown(
         own.map((suggestion) => meanOfKnown(truth.get(suggestion.item)!.map((person) => measure(suggestion, person)))),
@@ -170,7 +170,7 @@ export function agreementOf({ items, store }: Collection, scope: Scope = {}): Ag
   });
   const independent = byRaters(labels, scope.raters).filter(({ settles }) => !settles);
   const raters = scope.raters ?? unique(independent.map(({ rater }) => rater)).sort();
-  const units = [...groupBy(independent, ({ item }) => item).values()].filter((unit) => unit.length > 1);
+  const units = [...Map.groupBy(independent, ({ item }) => item).values()].filter((unit) => unit.length > 1);
   const names = codeNames(codebook, labels, listsOf(scope));
   const result: Agreement = {
     raters: creditOf(independent),

@@ -1,6 +1,5 @@
 import { align } from "../analysis/distance.js";
 import { canonical } from "../base/json.js";
-import { groupBy } from "../base/lists.js";
 import { instanceKeyOf } from "../stats/instances.js";
 import { inputOf, type Step, succeeded, type Trajectory } from "../trajectory/record.js";
 import { type Item, isTrajectory, type TrajectoryItem } from "./items.js";
@@ -13,7 +12,7 @@ const [rowsBefore, rowsAfter] = [40, 80];
 export function successFinder(items: Item[]): (item: TrajectoryItem) => Trajectory | undefined {
   const instanceOf = (trajectory: Trajectory): string => instanceKeyOf(trajectory) ?? inputOf(trajectory);
   const passed = items.filter(isTrajectory).flatMap(({ copies }) => copies.filter(succeeded));
-  const successes = groupBy(passed, instanceOf);
+  const successes = Map.groupBy(passed, instanceOf);
   return ({ trajectory, copies }) => {
     const others = successes.get(instanceOf(trajectory))?.filter((success) => !copies.includes(success));
     return others?.find(({ model }) => model === trajectory.model) ?? others?.[0];

@@ -3,7 +3,7 @@ import { type Code, readCodebook } from "../analysis/failures/codebook.js";
 import { type Label, saysSomething, slotOf } from "../analysis/failures/labels.js";
 import { UserError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import { present } from "../base/view.js";
 import { toCsv } from "../figures/csv.js";
 import { numberIn, placeOf, readTable } from "../trajectory/table.js";
@@ -101,7 +101,7 @@ function itemFinder(items: Item[]): (row: JsonObject) => Item {
   const named = items.flatMap((item) =>
     (isEdit(item) ? [item.name] : item.copies.map(({ id }) => id)).map((name) => ({ name, item })),
   );
-  const byName = groupBy(named, ({ name }) => name);
+  const byName = Map.groupBy(named, ({ name }) => name);
   return (row) => {
     const [key, name] = [textIn(row, "item").toLowerCase(), textIn(row, "name")];
     const found = key ? [byKey.get(key)] : unique(byName.get(name)?.map(({ item }) => item) ?? []);

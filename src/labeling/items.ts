@@ -2,7 +2,6 @@ import { detect, type Finding } from "../analysis/failures/detect.js";
 import { contentKey } from "../analysis/failures/labels.js";
 import { failureContext } from "../analysis/failures/norms.js";
 import { contentHash } from "../base/json.js";
-import { groupBy } from "../base/lists.js";
 import { succeeded, type Trajectory } from "../trajectory/record.js";
 
 /** A change to a harness. A search's candidates are these. */
@@ -73,7 +72,7 @@ export function titleOf(item: Item): string {
 function trajectoryItems(trajectories: Trajectory[], groupOf: (trajectory: Trajectory) => string): TrajectoryItem[] {
   const context = failureContext(trajectories);
   const usable = trajectories.filter(({ missing, steps }) => missing === undefined && steps.length);
-  return [...groupBy(usable, contentKey)].map(([key, copies]) => {
+  return [...Map.groupBy(usable, contentKey)].map(([key, copies]) => {
     const trajectory = copies.find(notPassed) ?? copies[0]!;
     const findings = detect(trajectory, context);
     const stratum = findings[0]?.detector ?? "no finding";

@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors.js";
-import { groupBy, meanOfKnown, unique } from "../base/lists.js";
+import { meanOfKnown, unique } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { type Block, present } from "../base/view.js";
 import { instanceKeyOf } from "../stats/instances.js";
@@ -75,7 +75,7 @@ function membersByGroup(items: Item[]): Map<string, Member[]> {
         }))
       : { item, group: "edits", instance: item.key, open: true },
   );
-  return groupBy(members, ({ group }) => group);
+  return Map.groupBy(members, ({ group }) => group);
 }
 
 /**
@@ -88,7 +88,7 @@ function weightedShare(observations: Observation[]): Interval {
     some.reduce((sum, one) => sum + one.weight * term(one), 0);
   const weight = total(observations, () => 1);
   const estimate = total(observations, ({ value }) => value) / weight;
-  const clusters = [...groupBy(observations, ({ instance }) => instance).values()];
+  const clusters = [...Map.groupBy(observations, ({ instance }) => instance).values()];
   const squares = (term: (one: Observation) => number): number =>
     clusters.reduce((sum, cluster) => sum + (total(cluster, term) / weight) ** 2, 0);
   const byVariance = (estimate * (1 - estimate)) / squares(({ value }) => value - estimate);
@@ -129,7 +129,7 @@ function view({ raters, among, rows, samples }: Prevalence): Block[] {
     `${percent(share.estimate)}% (${percent(share.low)}–${percent(share.high)})`;
   const table = {
     columns: [{ key: "code" }, ...samples.map(({ group }, at) => ({ key: `${at}`, label: group }))],
-    rows: [...groupBy(rows, ({ mode }) => mode)].map(([code, own]) => ({
+    rows: [...Map.groupBy(rows, ({ mode }) => mode)].map(([code, own]) => ({
       code,
       ...Object.fromEntries(own.map(cell).entries()),
     })),

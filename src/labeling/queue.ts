@@ -1,5 +1,5 @@
 import type { Label } from "../analysis/failures/labels.js";
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import { callsOf, inputOf } from "../trajectory/record.js";
 import { type Item, isEdit, isFailure, isGuess, isTrajectory, titleOf } from "./items.js";
 import { codesText, isDecided } from "./opinion.js";
@@ -22,7 +22,7 @@ function signature(item: Item): string {
 }
 
 function strata(items: Item[]): Item[][] {
-  return [...groupBy(items, ({ stratum }) => stratum).values()].sort((a, b) => b.length - a.length);
+  return [...Map.groupBy(items, ({ stratum }) => stratum).values()].sort((a, b) => b.length - a.length);
 }
 
 function sortedBy<Entry>(entries: Entry[], rank: (entry: Entry, index: number) => string | number): Entry[] {

@@ -1,7 +1,7 @@
 import { type Codebook, readCodebook, underCodebook, withParents } from "../analysis/failures/codebook.js";
 import type { Label } from "../analysis/failures/labels.js";
 import { UserError } from "../base/errors.js";
-import { groupBy, unique } from "../base/lists.js";
+import { unique } from "../base/lists.js";
 import { noCode } from "./codebook.js";
 import { type Item, isFailure, isGuess } from "./items.js";
 import { type CodeList, isDecided, type Opinion, sameOpinion } from "./opinion.js";
@@ -67,7 +67,7 @@ export function byRaters(labels: Label[], raters?: string[]): Label[] {
 
 /** For each item, the labels that count: the latest settlement, or else every rater's own. */
 export function verdicts(labels: Label[]): Map<string, Label[]> {
-  const byItem = groupBy(labels, ({ item }) => item);
+  const byItem = Map.groupBy(labels, ({ item }) => item);
   for (const [item, own] of byItem) {
     const settlement = own.filter(({ settles }) => settles).sort((a, b) => Date.parse(b.at) - Date.parse(a.at))[0];
     if (settlement) byItem.set(item, [settlement]);

@@ -1,4 +1,3 @@
-import { groupBy } from "../base/lists.js";
 import type { Item } from "./items.js";
 
 export interface Sample {
@@ -27,7 +26,7 @@ export function sampleOf(population: Item[], isLabelled: (item: Item) => boolean
   const labelled = population.filter(isLabelled);
   const designs = [
     { design: "random" as const, strata: [population] },
-    { design: "stratified" as const, strata: [...groupBy(population, ({ stratum }) => stratum).values()] },
+    { design: "stratified" as const, strata: [...Map.groupBy(population, ({ stratum }) => stratum).values()] },
   ].map(({ design, strata }) => {
     const runs = strata.map((stratum) => leadingRun(stratum, isLabelled));
     const pairs = runs.flatMap((run, at) => run.map((item) => [item, strata[at]!.length / run.length] as const));

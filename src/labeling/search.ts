@@ -7,7 +7,7 @@ export type Search = (text: string | undefined) => boolean;
 /** Literal, in any letter case. Undefined when nothing was typed. */
 export function searchFor(typed = ""): Search | undefined {
   if (!typed.trim()) return undefined;
-  const pattern = new RegExp(typed.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+  const pattern = new RegExp(RegExp.escape(typed.trim()), "i");
   return (text) => text !== undefined && pattern.test(text);
 }
 

@@ -11,7 +11,7 @@ import {
   slotOf,
 } from "../analysis/failures/labels.js";
 import { tryJson } from "../base/json.js";
-import { groupBy, maxBy } from "../base/lists.js";
+import { maxBy } from "../base/lists.js";
 
 export type NewLabel = Omit<Label, "at">;
 
@@ -96,7 +96,7 @@ export function openStore(dir: string): Store {
       return label && underCodebook(readCodebook(dir))(label);
     },
     append(labels) {
-      for (const [path, own] of groupBy(labels, pathOf)) appendTo(path, own);
+      for (const [path, own] of Map.groupBy(labels, pathOf)) appendTo(path, own);
     },
   };
 }

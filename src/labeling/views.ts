@@ -1,5 +1,6 @@
 import { isErrorResult } from "../analysis/failures/detector.js";
 import { earlierTwins } from "../analysis/failures/repeats.js";
+import { remembered } from "../base/cache.js";
 import { unique } from "../base/lists.js";
 import type { ToolCall, Trajectory } from "../trajectory/record.js";
 import { type Item, isEdit, soleGroup, titleOf } from "./items.js";
@@ -9,20 +10,12 @@ import { type Search, stepMentions } from "./search.js";
 /** The page gets a long trajectory in stretches of this many steps. */
 const stretch = 50;
 
-const knownRepeats = new WeakMap<Trajectory, Map<ToolCall, number>>();
-
 /** For each call that repeats another, the earlier one's step. */
-function repeatsIn(trajectory: Trajectory): Map<ToolCall, number> {
-  if (!knownRepeats.has(trajectory)) {
-    const placed = trajectory.steps.flatMap(({ calls }, index) => calls.map((call) => ({ call, step: index + 1 })));
-    const twins = earlierTwins(placed.map(({ call }) => call));
-    const pairs = twins.flatMap((twin, at) =>
-      twin === undefined ? [] : [[placed[at]!.call, placed[twin]!.step] as const],
-    );
-    knownRepeats.set(trajectory, new Map(pairs));
-  }
-  return knownRepeats.get(trajectory)!;
-}
+const repeatsIn = remembered((trajectory: Trajectory): Map<ToolCall, number> => {
+  const placed = trajectory.steps.flatMap(({ calls }, index) => calls.map((call) => ({ call, step: index + 1 })));
+  const twins = earlierTwins(placed.map(({ call }) => call));
+  return new Map(twins.flatMap((twin, at) => (twin === undefined ? [] : [[placed[at]!.call, placed[twin]!.step]])));
+});
 
 function argumentsText({ arguments: given }: ToolCall): string {
   if (typeof given === "string") return given;

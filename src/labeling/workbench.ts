@@ -1,7 +1,6 @@
 import { userInfo } from "node:os";
 import { type Codebook, readCodebook } from "../analysis/failures/codebook.js";
 import type { Label } from "../analysis/failures/labels.js";
-import { groupBy } from "../base/lists.js";
 import { type Block, present } from "../base/view.js";
 import { type Agreement, agreementOf } from "./agreement.js";
 import { type CodebookEdit, editCodebook } from "./codebook.js";
@@ -49,7 +48,7 @@ function view(collection: Collection): Block[] {
     "not passed": items.filter(isFailure).length,
     "harness edits": edits,
   };
-  const byRater = groupBy(ratingsOf(collection).labels, (label) => creditOf([label]));
+  const byRater = Map.groupBy(ratingsOf(collection).labels, (label) => creditOf([label]));
   const rows = [...byRater].map(([rater, own]) => ({ rater, labels: own.length }));
   return [
     { heading: `Labels in ${store.dir}` },

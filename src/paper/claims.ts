@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors.js";
-import { groupBy, maxBy } from "../base/lists.js";
+import { maxBy } from "../base/lists.js";
 import { type Block, columnsOf, present } from "../base/view.js";
 import { benjaminiHochberg, holm } from "../stats/corrections.js";
 import { spearman } from "../stats/spearman.js";
@@ -38,7 +38,7 @@ function claim(
 
 /** Each small model's pairs, the most capable model first. */
 function byModel({ pairs }: Study): StudyPair[][] {
-  return [...groupBy(pairs, ({ model }) => model).values()];
+  return [...Map.groupBy(pairs, ({ model }) => model).values()];
 }
 
 const scoreOf = ({ score }: StudyResult): number => score.estimate;
@@ -109,7 +109,7 @@ function diversityClaims(study: Study): Claim[] {
     pairs: StudyPair[],
     measure = ({ adapted }: StudyPair): number => scoreOf(adapted),
   ): { rho: number; p: number } => {
-    const tasks = [...groupBy(pairs, ({ task }) => task)];
+    const tasks = [...Map.groupBy(pairs, ({ task }) => task)];
     const found = spearman(
       tasks.map(([task]) => study.diversity[task]),
       tasks.map(([, own]) => meanOf(own, measure)),
@@ -117,14 +117,14 @@ function diversityClaims(study: Study): Claim[] {
     return { rho: found.rho ?? Number.NaN, p: found.p ?? Number.NaN };
   };
   const drop = <Row extends { templates?: number }>(rows: Row[], score: (row: Row) => number): number => {
-    const counts = [...groupBy(rows, ({ templates }) => templates!)];
+    const counts = [...Map.groupBy(rows, ({ templates }) => templates!)];
     const at = (sign: number): number => meanOf(maxBy(counts, ([templates]) => sign * templates)?.[1] ?? [], score);
     return at(-1) - at(1);
   };
   const overall = rho(study.pairs);
   const model = study.templates[0]?.model;
   const searches = study.searches.filter((search) => search.model === model && search.templates);
-  const dropsByTask = [...groupBy(study.templates, ({ task }) => task)].map(([task, own]) => [
+  const dropsByTask = [...Map.groupBy(study.templates, ({ task }) => task)].map(([task, own]) => [
     `${task} alone`,
     drop(own, (row) => row.score),
   ]);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Instance, Task } from "../agent/task.js";
 import { UserError } from "../base/errors.js";
-import { firstRepeat, groupBy } from "../base/lists.js";
+import { firstRepeat } from "../base/lists.js";
 import type { Model } from "../models/contract.js";
 import { splitInstances } from "../runs/split.js";
 import type { OptimizeOptions } from "../search/optimize.js";
@@ -52,7 +52,7 @@ function folderName(name: string): string {
 
 export function sitesOf({ pairs, limit, seed = 0, shares }: Design): Site[] {
   if (pairs.length === 0) throw new UserError("A study needs pairs. Give at least one task and model.");
-  const sites = [...groupBy(pairs, ({ task }) => task)].map(([task, own]): Site => {
+  const sites = [...Map.groupBy(pairs, ({ task }) => task)].map(([task, own]): Site => {
     const { templates = 1 } = task.settings;
     const folder = folderName(templates === 1 ? task.name : `${task.name}-${templates}`);
     const { train, test } = splitInstances(task.instances, seed, shares);

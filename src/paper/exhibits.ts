@@ -1,4 +1,3 @@
-import { groupBy } from "../base/lists.js";
 import { costVsScore } from "../figures/costs.js";
 import { type Figure, sideBySide } from "../figures/figure.js";
 import { census } from "../figures/modes.js";
@@ -16,7 +15,9 @@ export type StudyFigure =
 export function studyFigures(study: Study): Record<StudyFigure, Figure> {
   const { results, diversity, capability } = study;
   const means = [
-    ...groupBy(results, ({ model, harness }) => (harness === "frontier" ? model : `${model.split("-")[0]} ${harness}`)),
+    ...Map.groupBy(results, ({ model, harness }) =>
+      harness === "frontier" ? model : `${model.split("-")[0]} ${harness}`,
+    ),
   ].map(([name, own]) => ({
     name,
     score: meanEstimate(own.map(({ score }) => score)),

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { type BreakEven, breakEven } from "../analysis/break-even.js";
 import { UserError } from "../base/errors.js";
-import { groupBy, maxBy, meanOfKnown } from "../base/lists.js";
+import { maxBy, meanOfKnown } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { present } from "../base/view.js";
 import type { CensusRow } from "../figures/modes.js";
@@ -108,12 +108,14 @@ function resultOf(
 }
 
 function templateRows({ searches }: StudyTables): Study["templates"] {
-  const best = [...groupBy(searches, ({ task, model, templates }) => JSON.stringify([task, model, templates])).values()]
+  const best = [
+    ...Map.groupBy(searches, ({ task, model, templates }) => JSON.stringify([task, model, templates])).values(),
+  ]
     .map((own) => maxBy(own, (search) => search.validation_score)!)
     .flatMap(({ task, model, templates, test_score }) =>
       templates ? [{ task, model, templates, score: test_score }] : [],
     );
-  return maxBy(groupBy(best, ({ model }) => model).values(), (own) => own.length) ?? [];
+  return maxBy(Map.groupBy(best, ({ model }) => model).values(), (own) => own.length) ?? [];
 }
 
 /** The published results of Yang, Zhao, Wu and Kästner (arXiv:2607.08938), from `data/study` or a changed copy of it. */

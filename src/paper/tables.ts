@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { UserError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import { groupBy } from "../base/lists.js";
 import { numberIn, placeOf, readTable } from "../trajectory/table.js";
 
 type Reader<Value> = (row: JsonObject, column: string) => Value;
@@ -50,7 +49,7 @@ async function read<Own extends Columns>(path: string, keys: number, columns: Ow
     raw,
     cells: Object.entries(columns).map(([column, reader]) => [column, reader(raw, column)] as const),
   }));
-  for (const [first, second] of groupBy(rows, ({ cells }) => JSON.stringify(cells.slice(0, keys))).values()) {
+  for (const [first, second] of Map.groupBy(rows, ({ cells }) => JSON.stringify(cells.slice(0, keys))).values()) {
     if (second) throw new UserError(`${placeOf(second.raw)} repeats ${placeOf(first!.raw)}. Remove one.`);
   }
   return rows.map(({ cells }) => Object.fromEntries(cells) as RowOf<Own>);

@@ -103,7 +103,7 @@ export class LineFile<Entry> implements Log<Entry> {
   }
 
   *entries(from = 0): Generator<[Entry, Place]> {
-    for (let at = from, length = chunkBytes; at < this.size; ) {
+    for (let at = from, length = chunkBytes; at < this.size;) {
       const chunk = this.slice(at, Math.min(length, this.size - at));
       let start = 0;
       for (let end = chunk.indexOf(10); end >= 0; start = end + 1, end = chunk.indexOf(10, start)) {

@@ -1,6 +1,6 @@
 import type { Instance } from "../agent/task.js";
 import { UserError } from "../base/errors.js";
-import { groupBy, maxBy } from "../base/lists.js";
+import { maxBy } from "../base/lists.js";
 import { seeded } from "../base/random.js";
 import type { SplitName } from "../trajectory/record.js";
 import { instanceKey } from "./keys.js";
@@ -13,8 +13,8 @@ const names = ["test", "validation", "train"] as const;
 
 /** Instances that ask the same thing. Where most do, the task's variety lies in its data, which must then match too. */
 function duplicates<Data>(instances: Instance<Data>[]): Instance<Data>[][] {
-  const byInput = groupBy(instances, ({ input }) => input.trim().replace(/\s+/g, " ").toLowerCase());
-  const groups = byInput.size * 2 > instances.length ? byInput : groupBy(instances, instanceKey);
+  const byInput = Map.groupBy(instances, ({ input }) => input.trim().replace(/\s+/g, " ").toLowerCase());
+  const groups = byInput.size * 2 > instances.length ? byInput : Map.groupBy(instances, instanceKey);
   return [...groups.keys()].sort().map((key) => groups.get(key)!);
 }
 
@@ -46,7 +46,7 @@ export function splitInstances<Data>(
   }
   const homeOf = (group: Instance[]): SplitName | undefined =>
     names.find((name) => group.some(({ split }) => split === name));
-  const groups = groupBy(seeded(seed, "split").shuffle(duplicates(instances)), homeOf);
+  const groups = Map.groupBy(seeded(seed, "split").shuffle(duplicates(instances)), homeOf);
   const own = (name: SplitName): Instance<Data>[][] =>
     (groups.get(name) ?? []).map((group) => group.filter(({ split = name }) => split === name));
   const splits = { train: own("train").flat(), validation: own("validation").flat(), test: own("test").flat() };

@@ -57,36 +57,36 @@ function paysNothing(pool: Pool, lesser: Candidate): boolean {
   return enough && (tied || chance >= harmfulChance) && pool.lab.canTest(lesser);
 }
 
-/** Runs smaller harnesses beside the leader, a few cells at a time, until each one's loss is plain. */
-async function measure(pool: Pool, smaller: Candidate[]): Promise<void> {
-  const { leader, cells, lab } = pool;
-  const unpaid = ({ key }: Cell): number => smaller.filter(({ episodes }) => !episodes.has(key)).length;
+/** Runs a smaller harness beside the leader, a few cells at a time, until its loss is plain. */
+async function measure({ leader, cells, lab }: Pool, lesser: Candidate): Promise<void> {
+  const unpaid = ({ key }: Cell): number => Number(!lesser.episodes.has(key));
   const order = cells.toSorted((a, b) => unpaid(a) - unpaid(b));
   for (let count = step; count < cells.length + step; count += step) {
-    const open = smaller.filter((lesser) => {
-      const known = compare(leader, lesser, cells).differences.length;
-      return known < 2 * step || pairedGain(episodesAt(lesser, cells), episodesAt(leader, cells)).low <= 0;
-    });
-    if (open.length > 0) await lab.play([leader, ...open], order.slice(0, count), "validation");
+    const known = compare(leader, lesser, cells).differences.length;
+    if (known >= 2 * step && pairedGain(episodesAt(lesser, cells), episodesAt(leader, cells)).low > 0) return;
+    await lab.play([leader, lesser], order.slice(0, count), "validation");
   }
+}
+
+/** The first smaller harness that is as good as the leader. The rest would be measured against a leader that is to go. */
+async function findSpare(pool: Pool): Promise<Candidate | undefined> {
+  const { leader, lab, tried } = pool;
+  for (const lesser of [...pruneIdle(pool), ...dropOne(pool).map((one) => one.lesser)]) {
+    await lab.upTo(lab.limit, () => measure(pool, lesser));
+    const spare = paysNothing(pool, lesser);
+    if (!tried.has(lesser)) pool.judge(lesser, leader, spare ? "kept" : "measured");
+    tried.add(lesser);
+    if (spare) return lesser;
+  }
+  return undefined;
 }
 
 /** Measures what each component is worth, tells the memory, and prunes those that never act or do not pay. */
 export async function attribute(pool: Pool): Promise<void> {
   for (;;) {
-    const { leader, lab } = pool;
-    lab.activity = "Measuring what each component is worth";
-    await lab.play([leader], pool.firstTrials, "validation");
-    let spare: Candidate | undefined;
-    for (const smaller of [pruneIdle(pool), dropOne(pool).map(({ lesser }) => lesser)]) {
-      if (spare) break;
-      await lab.upTo(lab.limit, () => measure(pool, smaller));
-      spare = smaller.filter((lesser) => paysNothing(pool, lesser)).sort((a, b) => priceTag(a) - priceTag(b))[0];
-      for (const lesser of smaller.filter((one) => !pool.tried.has(one))) {
-        pool.tried.add(lesser);
-        pool.judge(lesser, leader, lesser === spare ? "kept" : "measured");
-      }
-    }
+    pool.lab.activity = "Measuring what each component is worth";
+    await pool.lab.play([pool.leader], pool.firstTrials, "validation");
+    const spare = await findSpare(pool);
     if (!spare) return;
     pool.promote(spare);
   }

@@ -46,7 +46,7 @@ export async function studyProcedure(pool: Pool, sources: Sources): Promise<void
 /** Validates every proposal in full, as bootstrapped few-shot, OPRO and random search do. */
 export async function tryEach(pool: Pool, sources: Sources): Promise<void> {
   const start = pool.members[0]!;
-  for (let fruitless = 0; !pool.perfect && fruitless < patience; ) {
+  for (let fruitless = 0; !pool.perfect && fruitless < patience;) {
     const { leader } = pool;
     // Without a teacher, the examples have to come from the model's own successes.
     const seen = await gatherFailures(pool, start, sources.teacher.length > 0 ? 1 : Infinity);

@@ -2,7 +2,6 @@ import { hookMoments } from "../agent/components/code.js";
 import { finish } from "../agent/components/workflow.js";
 import { type Component, type Harness, parseHarness } from "../agent/harness.js";
 import { messageOf } from "../base/errors.js";
-import { groupBy } from "../base/lists.js";
 import { definedFunctions } from "../sandbox/quickjs.js";
 import { answerOf, callsOf, inputOf, succeeded, type Trajectory } from "../trajectory/record.js";
 import type { Brief, Citation, Proposal } from "./contract.js";
@@ -67,8 +66,8 @@ function memorised(added: Component[], { successes, trajectories }: Known): numb
       .map(({ text, code, description }) => [text, code, description].join(" "))
       .join(" "),
   );
-  const places = groupBy(written.keys(), (index) => written[index]);
-  const instances = [...groupBy([...successes, ...trajectories], inputOf)].map(([input, runs]) => {
+  const places = Map.groupBy(written.keys(), (index) => written[index]);
+  const instances = [...Map.groupBy([...successes, ...trajectories], inputOf)].map(([input, runs]) => {
     const taught = runs.map((run) =>
       succeeded(run) === false
         ? run.feedback
@@ -77,7 +76,7 @@ function memorised(added: Component[], { successes, trajectories }: Known): numb
     return { asked: new Set(wordsOf(input)), answered: new Set(wordsOf(taught.join(" "))) };
   });
   const [askedIn, answeredIn] = (["asked", "answered"] as const).map((side) =>
-    groupBy(
+    Map.groupBy(
       instances.flatMap((one) => [...one[side]]),
       (word) => word,
     ),

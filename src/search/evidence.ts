@@ -1,5 +1,5 @@
 import { mean, sum } from "simple-statistics";
-import { groupBy, meanOfKnown } from "../base/lists.js";
+import { meanOfKnown } from "../base/lists.js";
 import { normalCdf } from "../stats/distributions.js";
 import { type Candidate, type Cell, episodesAt } from "./candidate.js";
 
@@ -39,7 +39,7 @@ export function compare(challenger: Candidate, holder: Candidate, cells: Cell[])
 export function mostTellingFirst(cells: Cell[], witnesses: Candidate[]): Cell[] {
   const episodes = witnesses.flatMap((witness) => episodesAt(witness, cells));
   const overall = meanOfKnown(episodes.map(({ score }) => score)) ?? 0.5;
-  const byInstance = groupBy(episodes, ({ instance }) => instance);
+  const byInstance = Map.groupBy(episodes, ({ instance }) => instance);
   const worth = ({ instance, trial }: Cell): number => {
     const scores = (byInstance.get(instance.id) ?? []).map(({ score }) => score!);
     const solved = (sum(scores) + 2 * overall) / (scores.length + 2);

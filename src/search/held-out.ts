@@ -117,7 +117,7 @@ export async function runTest(
   const distinct = [...new Map(entrants.map((one) => [`${one.model.name} ${harnessId(one.harness)}`, one])).values()];
   const episodes: Episode[] = [];
   run.keepBack({});
-  for (let done = 0; done < instances.length; ) {
+  for (let done = 0; done < instances.length;) {
     // Chunks shrink towards the end, where the cap may fall.
     const part = instances.slice(done, done + Math.max(smallestChunk, Math.floor((instances.length - done) / 3)));
     lab.activity = `Testing held-out instances ${done + 1} to ${done + part.length} of ${instances.length}`;

@@ -4,7 +4,7 @@ import { type Harness, parseHarness } from "../agent/harness.js";
 import { breakEven } from "../analysis/break-even.js";
 import { UserError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import { groupBy, meanOfKnown } from "../base/lists.js";
+import { meanOfKnown } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { present } from "../base/view.js";
 import type { Episode } from "../runs/contract.js";
@@ -23,7 +23,7 @@ function bounds({ estimate, low, high }: Interval): Interval {
 
 /** Each arm's held-out episodes, on the instances where every arm has a score. */
 function heldOut({ arms }: Choice, episodes: Episode[]): { paired: Episode[]; missing: number }[] {
-  const byArm = groupBy(episodes, ({ split, model, harness }) => `${split} ${model} ${harness}`);
+  const byArm = Map.groupBy(episodes, ({ split, model, harness }) => `${split} ${model} ${harness}`);
   const own = arms.map(({ model, harness }) => byArm.get(`test ${model} ${harness}`) ?? []);
   const scored = own.map((all) => new Set(all.filter(hasScore).map(({ instance }) => instance)));
   return own.map((all) => ({

@@ -15,7 +15,7 @@ const mostScreened = 60;
 
 /** Races each round's proposals against the leader, and merges in those that lost but still helped. */
 async function raceRounds(pool: Pool, sources: Sources, proposer: Proposer, tolerance: number): Promise<void> {
-  for (let fruitless = 0, silent = 0; !pool.perfect && fruitless < tolerance && silent < 2; ) {
+  for (let fruitless = 0, silent = 0; !pool.perfect && fruitless < tolerance && silent < 2;) {
     const { leader } = pool;
     const parent = fruitless % 3 === 2 ? pool.drawParent() : leader;
     const seen = await gatherFailures(pool, parent, 2 + Math.floor(fruitless / 2));
@@ -48,7 +48,7 @@ async function screenRounds(pool: Pool, sources: Sources, proposer: Proposer): P
   const left = (): number => lab.episodesLeft(pool.leader);
   let [budget, paid, later] = [0, 0, 0];
   await lab.upTo(lab.limit, async () => {
-    for (let silent = 0; silent < 2 && screen.edits < mostScreened; ) {
+    for (let silent = 0; silent < 2 && screen.edits < mostScreened;) {
       const parent = screen.favourite();
       const seen = await gatherFailures(pool, parent, 2);
       pool.promote(screen.winner());

@@ -3,7 +3,6 @@ import { solveInstance } from "../agent/reference.js";
 import type { Instance, Task } from "../agent/task.js";
 import { UserError } from "../base/errors.js";
 import { contentHash, type Json } from "../base/json.js";
-import { groupBy } from "../base/lists.js";
 import type { Model } from "../models/contract.js";
 import { inputOf, succeeded, type Trajectory } from "../trajectory/record.js";
 import { shareOf } from "./allowance.js";
@@ -35,7 +34,7 @@ export function teacherSettings(teacher: Teacher): Json {
 /** A log belongs to the one instance with its request, or where several have it, to the one with its id too. */
 function fromLogs(logs: readonly Trajectory[], task: Task, train: Instance[]): Trajectory[] {
   const spaced = (text: string): string => text.trim().replace(/\s+/g, " ");
-  const byInput = groupBy(task.instances, ({ input }) => spaced(input));
+  const byInput = Map.groupBy(task.instances, ({ input }) => spaced(input));
   const training = new Set(train);
   const lessons = logs.flatMap((log) => {
     const alike = byInput.get(spaced(inputOf(log))) ?? [];
@@ -43,7 +42,8 @@ function fromLogs(logs: readonly Trajectory[], task: Task, train: Instance[]): T
     const usable = instance && training.has(instance) && succeeded(log) !== false && log.missing === undefined;
     return usable ? [{ ...log, instance: instance.id }] : [];
   });
-  if (lessons.length > 0) return [...groupBy(lessons, ({ instance }) => instance).values()].map(([first]) => first!);
+  if (lessons.length > 0)
+    return [...Map.groupBy(lessons, ({ instance }) => instance).values()].map(([first]) => first!);
   throw new UserError(
     `None of the teacher's ${logs.length} trajectories is a success on a training instance of ${task.name}. Give logs whose first user message is an instance's input.`,
   );
@@ -52,7 +52,7 @@ function fromLogs(logs: readonly Trajectory[], task: Task, train: Instance[]): T
 async function fromModel({ run, task, caps }: Lab, model: Model, train: Instance[]): Promise<Trajectory[]> {
   const lessons: Trajectory[] = [];
   const count = Math.min(train.length, paidLessons.count);
-  for (let done = 0; done < count && shareOf(run.used(), caps) < paidLessons.share; ) {
+  for (let done = 0; done < count && shareOf(run.used(), caps) < paidLessons.share;) {
     const batch = train.slice(done, Math.min(count, done + Math.min(4, done + 1)));
     const jobs = batch.map((instance) => ({
       task,

@@ -1,5 +1,4 @@
 import { extent, mean } from "simple-statistics";
-import { groupBy } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { boundary, normalCdf, tailShare } from "./distributions.js";
 
@@ -62,7 +61,7 @@ function chanceUnder(tallies: Tally[], point: number): number {
 export function inferMean(values: number[], options: MeanOptions = {}): Interval & { p: number } {
   const { likely = extent(values), possible = likely } = options;
   const estimate = mean(values);
-  const tallies = [...groupBy(values, (value) => value)].map(([value, { length }]) => ({ value, count: length }));
+  const tallies = [...Map.groupBy(values, (value) => value)].map(([value, { length }]) => ({ value, count: length }));
   const extended = likely.map((value) => [...tallies, { value, count: 1 }]);
 
   const tailAt = (point: number): number => {

@@ -1,6 +1,6 @@
 import { max } from "simple-statistics";
 import { UserError } from "../base/errors.js";
-import { groupBy, meanOfKnown } from "../base/lists.js";
+import { meanOfKnown } from "../base/lists.js";
 import type { Interval } from "../base/terms.js";
 import { betaCdf } from "./distributions.js";
 import { instanceNamer, type Named } from "./instances.js";
@@ -52,7 +52,7 @@ export function trialsByInstance(
     const score = checkScore(row.score);
     return score === undefined ? [] : [{ instance: nameOf(row) ?? position, score }];
   });
-  const groups = [...groupBy(known, (row) => row.instance)];
+  const groups = [...Map.groupBy(known, (row) => row.instance)];
   return {
     trials: new Map(groups.map(([instance, rows]) => [instance, rows.map((row) => row.score)])),
     missing: scores.length - known.length,

@@ -1,6 +1,5 @@
 import { permutationsHeap, sumSimple } from "simple-statistics";
 import { UserError } from "../base/errors.js";
-import { groupBy } from "../base/lists.js";
 import { normalQuantile, studentP, tailShare } from "./distributions.js";
 import { isKnown, type Sample } from "./samples.js";
 import { presentRow } from "./show.js";
@@ -27,7 +26,7 @@ const mostExactPairs = 9;
 function centredRanks(values: number[]): number[] {
   const ranks = new Map<number, number>();
   let below = 0;
-  for (const [value, { length }] of groupBy(Float64Array.from(values).sort(), (value) => value)) {
+  for (const [value, { length }] of Map.groupBy(Float64Array.from(values).sort(), (value) => value)) {
     ranks.set(value, below + (length - values.length) / 2);
     below += length;
   }

@@ -1,6 +1,5 @@
 import { buffer } from "node:stream/consumers";
-import { inflateRawSync } from "node:zlib";
-import { Decompress } from "fzstd";
+import { inflateRawSync, zstdDecompressSync } from "node:zlib";
 import yauzl from "yauzl";
 import { messageOf, UserError } from "../base/errors.js";
 import { limits } from "../base/limits.js";
@@ -10,23 +9,12 @@ import { type Entry, parseJson } from "./json-file.js";
 
 const [stored, zstd] = [0, 93];
 
-function unzstd(packed: Buffer, size: number): Buffer {
-  const bytes = Buffer.alloc(size);
-  let filled = 0;
-  // `set` throws once the data outgrows its stated size.
-  new Decompress((chunk) => {
-    bytes.set(chunk, filled);
-    filled += chunk.length;
-  }).push(packed, true);
-  return bytes;
-}
-
 async function textIn(archive: yauzl.ZipFile, entry: yauzl.Entry): Promise<string> {
   const { compressionMethod: method, uncompressedSize: size } = entry;
   if (size > limits.documentBytes) throw new Error(`it is over the limit of ${limits.documentBytes / 1e6} MB`);
   const packed = await buffer(await archive.openReadStreamPromise(entry, { decodeFileData: false }));
   if (method === stored) return packed.toString();
-  return (method === zstd ? unzstd(packed, size) : inflateRawSync(packed, { maxOutputLength: size || 1 })).toString();
+  return (method === zstd ? zstdDecompressSync : inflateRawSync)(packed, { maxOutputLength: size || 1 }).toString();
 }
 
 /** Inspect's `.eval` is a zip archive. Each sample is given as a log of its own, so that only one is in memory. */

@@ -4,7 +4,6 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { messageOf, UserError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import { groupBy } from "../base/lists.js";
 import { amount, label, object, objects, textOf } from "./fields.js";
 import type { Found } from "./find.js";
 import { described } from "./formats/described.js";
@@ -54,7 +53,7 @@ const ownRuns: Layout = (sources) => {
 /** The OpenHands SDK saves `base_state.json` and `events/event-<number>-<id>.json`. */
 const conversations: Layout = (sources) => {
   const isEvent = ({ path }: Source): boolean => /^event-\d+.*\.json(\.gz)?$/.test(basename(path));
-  const folders = groupBy(sources.filter(isEvent), ({ path }) => dirname(path));
+  const folders = Map.groupBy(sources.filter(isEvent), ({ path }) => dirname(path));
   return sources.flatMap((source) => {
     const folder = dirname(source.path);
     if (basename(source.path) === "base_state.json" && folders.has(join(folder, "events"))) return [];
@@ -90,7 +89,7 @@ const studyResults: Layout = async (sources) => {
   const traces = sources.filter(({ path }) =>
     /example\d+_rollout\d+_logs[\\/]trace_[^\\/]*\.json(\.gz)?$/.test(resolve(path)),
   );
-  const versions = groupBy(traces, ({ path }) => resolve(path, "../.."));
+  const versions = Map.groupBy(traces, ({ path }) => resolve(path, "../.."));
   for (const [folder, files] of versions) {
     const results = await readStudyScores(join(folder, "eval_results.yaml"));
     const [task, setting, rollouts, version] = folder.split(sep).slice(-4);
@@ -143,7 +142,7 @@ const harborTrials: Layout = async (sources) => {
 /** ATIF 1 goes on in `<name>.cont-<number>.json` once the context is summarised. The last part's totals cover all. */
 const continuations: Layout = (sources) => {
   const firstOf = ({ path }: Source): string => path.replace(/\.cont-\d+\.json$/, ".json");
-  return [...groupBy(sources, firstOf)].flatMap(([path, parts]) => {
+  return [...Map.groupBy(sources, firstOf)].flatMap(([path, parts]) => {
     const first = parts.find((part) => part.path === path);
     if (!first || parts.length === 1) return parts;
     const assemble = async (): Promise<JsonObject> => {

@@ -269,7 +269,6 @@ export async function* readTrajectories(paths: Paths, options: LoadOptions = {})
 
 /** Loads logs in any supported format from files, folders and globs, gzipped or not. docs/logs.md lists the formats. */
 export async function loadTrajectories(paths: Paths, options: LoadOptions = {}): Promise<Trajectory[]> {
-  const batches: Trajectory[][] = [];
-  for await (const batch of readBatches(paths, options)) batches.push(batch);
+  const batches = await Array.fromAsync(readBatches(paths, options));
   return showTrajectories(batches.flat());
 }

@@ -35,6 +35,9 @@ describe("cells", () => {
       "{ n: 5, b: 2, read: 5, box: 3 }",
     );
     expect(await run(`const n = "text"; [n.length, [2, 1].toSorted()]`)).toBe("[ 4, [ 1, 2 ] ]");
+    expect(await run("Map.groupBy([1, 2, 3], (n) => n % 2).values().map((own) => own.length).toArray()")).toBe(
+      "[ 2, 1 ]",
+    );
   });
 
   test("a type error runs nothing and marks its place", async () => {

@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
 import { coverageOf, worldsOf } from "../../bench/coverage-worlds.js";
 import * as analysis from "../../src/analysis/index.js";
-import { groupBy } from "../../src/base/lists.js";
 import { seeded } from "../../src/base/random.js";
 import * as stats from "../../src/stats/index.js";
 
-const families = groupBy(worldsOf({ ...stats, ...analysis }), ({ statistic }) => statistic);
+const families = Map.groupBy(worldsOf({ ...stats, ...analysis }), ({ statistic }) => statistic);
 
 // A short form of bench/coverage.ts, with room for the noise of fewer repeats.
 test.each([...families])("%s holds the truth at 20 instances", (_, worlds) => {

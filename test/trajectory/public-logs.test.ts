@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { summary } from "../../src/analysis/summary.js";
-import { groupBy } from "../../src/base/lists.js";
 import { callsOf, loadTrajectories } from "../../src/trajectory/index.js";
 import { hasShared, shared } from "../support/files.js";
 
@@ -47,7 +46,7 @@ describe.skipIf(!hasShared)("public logs (skipped without ../shared)", () => {
         .map((call) => call.name),
     ).toEqual(right.firstSequence);
     if (right.costUsd !== undefined) expect(result.costUsd).toEqual(near(right.costUsd));
-    const byModel = groupBy(logs, (log) => log.model);
+    const byModel = Map.groupBy(logs, (log) => log.model);
     for (const [model, value] of Object.entries(right.diversityByModel ?? {})) {
       expect(summary(byModel.get(model)).diversity).toEqual(near(value));
     }

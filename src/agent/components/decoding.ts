@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { canonical } from "../../base/json.js";
-import { groupBy, maxBy } from "../../base/lists.js";
+import { maxBy } from "../../base/lists.js";
 import { defineKind, paragraphs, reshapes, type Turn } from "../behaviour.js";
 import { count } from "./fields.js";
 
@@ -48,7 +48,7 @@ export const voting = defineKind({
         const vote = await next({ ...prompt, temperature, seed: prompt.seed * 1000 + votes.length });
         if (vote.failure === "overflow") return vote;
         votes.push(vote);
-        const tallies = groupBy(
+        const tallies = Map.groupBy(
           votes.filter(({ failure }) => !failure),
           choiceOf,
         );

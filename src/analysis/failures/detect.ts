@@ -1,4 +1,3 @@
-import { groupBy } from "../../base/lists.js";
 import type { FailureMode } from "../../base/terms.js";
 import { succeeded, type Trajectory } from "../../trajectory/record.js";
 import { badArguments, bulkyResults, callsInText, ignoredErrors, needlessTools, unknownTools } from "./calls.js";
@@ -58,7 +57,7 @@ export function detect(trajectory: Trajectory, context: FailureContext = failure
   for (const [detector, { mode, when, find }] of Object.entries(detectors) as [DetectorId, Detector][]) {
     if (when === "not-passed" ? passed : when && passed !== false) continue;
     if (when === "unexplained" && findings.length) continue;
-    for (const signs of groupBy(find(subject), (sign) => sign.tool).values()) {
+    for (const signs of Map.groupBy(find(subject), (sign) => sign.tool).values()) {
       findings.push({ trajectory: trajectory.id, ...signs[0]!, mode, detector, count: signs.length });
     }
   }

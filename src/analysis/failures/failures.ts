@@ -1,4 +1,3 @@
-import { groupBy } from "../../base/lists.js";
 import { type FailureMode, failureModes } from "../../base/terms.js";
 import { type Block, columnsOf, present } from "../../base/view.js";
 import { succeeded, type Trajectory } from "../../trajectory/record.js";
@@ -45,7 +44,7 @@ export function failures(trajectories: Trajectory[], context: FailureContext = f
     trajectories: examined.length,
     failed: examined.filter((trajectory) => succeeded(trajectory) === false).length,
     modes: failureModes.map((mode) => ({ mode, trajectories: showing((finding) => finding.mode === mode) })),
-    detectors: [...groupBy(findings, (finding) => finding.detector)]
+    detectors: [...Map.groupBy(findings, (finding) => finding.detector)]
       .map(([detector, [example]]) => ({
         detector,
         mode: example!.mode,

@@ -1,5 +1,4 @@
 import { tryJson } from "../../base/json.js";
-import { groupBy } from "../../base/lists.js";
 import { answerOf, callsOf, succeeded, type Trajectory } from "../../trajectory/record.js";
 
 /** What a set of successful runs have in common. */
@@ -48,7 +47,7 @@ export const enoughRuns = 3;
 export function failureContext(trajectories: Trajectory[], options: { contextWindow?: number } = {}): FailureContext {
   const successes = trajectories.filter(succeeded);
   const learn = (keyOf: (trajectory: Trajectory) => string): ((trajectory: Trajectory) => Norms | undefined) => {
-    const norms = new Map([...groupBy(successes, keyOf)].map(([key, runs]) => [key, normsOf(runs)]));
+    const norms = new Map([...Map.groupBy(successes, keyOf)].map(([key, runs]) => [key, normsOf(runs)]));
     return (trajectory) => norms.get(keyOf(trajectory));
   };
   const ofTask = learn(({ task }) => task ?? "");

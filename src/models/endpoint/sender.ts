@@ -42,7 +42,7 @@ export function sender(
 
   return async (request, signal) => {
     let unlimited = false;
-    for (let retries = 0; ; ) {
+    for (let retries = 0; ;) {
       const known = new Set(habits);
       const body: JsonObject = { model: name, ...requestBody(request, known), ...options.body };
       if (unlimited) body.max_tokens = body.max_completion_tokens = undefined;

@@ -1,5 +1,5 @@
 import type { Token } from "node-llama-cpp";
-import { groupBy, maxBy } from "../../base/lists.js";
+import { maxBy } from "../../base/lists.js";
 
 const longestDraft = 40;
 const longestMatch = 24;
@@ -35,8 +35,8 @@ const weightOf = (matches: Match[]): number =>
 export function draft(known: Token[], earlier: Token[][], endsReply: (token: Token) => boolean): Token[] {
   let matches = [...matchesIn(known, known, 0), ...earlier.flatMap((reply) => matchesIn(reply, known, likeness))];
   const drafted: Token[] = [];
-  for (let chance = 1; matches.length && drafted.length < longestDraft; ) {
-    const votes = groupBy(matches, ({ source, end }) => source[end]!);
+  for (let chance = 1; matches.length && drafted.length < longestDraft;) {
+    const votes = Map.groupBy(matches, ({ source, end }) => source[end]!);
     const [token, voters] = maxBy(votes, ([, group]) => weightOf(group))!;
     const longest = maxBy(voters, ({ length }) => length)!.length;
     chance *= (weightOf(voters) / weightOf(matches)) * (longest / (1 + longest));

@@ -50,7 +50,7 @@ function partsOf(output: string, request: ChatRequest): Pick<Reply, "text" | "ca
 
 /** Fetches the weights if need be, and loads them with room for `contextSize` tokens. */
 export async function loadEngine(weights: Weights, contextSize: number): Promise<Engine> {
-  const library = await loadOptional(() => import("node-llama-cpp"), "The embedded model", "node-llama-cpp@3.21.1");
+  const library = await loadOptional(() => import("node-llama-cpp"), "The embedded model", "node-llama-cpp@3.22.3");
   const maxThreads = mostThreads();
   const modelPath =
     "file" in weights

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Component, type Harness, harnessId, parseHarness } from "../../agent/harness.js";
 import { parseWith, UserError } from "../../base/errors.js";
-import { groupBy, unique } from "../../base/lists.js";
+import { unique } from "../../base/lists.js";
 
 export type Level = string | number | boolean;
 
@@ -91,7 +91,7 @@ export function designGrid(base: Harness, dials: Dials | Dials[]): Design & { ha
     const varied = Object.keys(block).filter((dial) => block[dial]!.length > 1 || own(dial) !== null);
     const moved = varied.flatMap((dial) => {
       const from = block[dial]!.length > 1 ? block[dial]![0]! : own(dial)!;
-      return [...groupBy(cross, (turns) => turns[dial]!)]
+      return [...Map.groupBy(cross, (turns) => turns[dial]!)]
         .filter(([to]) => to !== from)
         .map(([to, group]): Move => {
           const pairs = group.map((turns) => {

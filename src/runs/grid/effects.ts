@@ -1,4 +1,4 @@
-import { groupBy, meanOfKnown } from "../../base/lists.js";
+import { meanOfKnown } from "../../base/lists.js";
 import type { Interval } from "../../base/terms.js";
 import { benjaminiHochberg } from "../../stats/corrections.js";
 import { inferMean } from "../../stats/mean.js";
@@ -61,7 +61,7 @@ function amountChange(instances: Pair[][], measure: (episode: Episode) => number
 
 /** An instance counts once, however many trials and settings its pairs come from. */
 export function changesIn(pairs: Pair[]): Changes {
-  const instances = [...groupBy(pairs, ([{ instance }]) => instance).values()];
+  const instances = [...Map.groupBy(pairs, ([{ instance }]) => instance).values()];
   return {
     instances: instances.length,
     score: shareChange(pairs, ({ score }) => score!),

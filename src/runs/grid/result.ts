@@ -1,4 +1,4 @@
-import { groupBy, meanOfKnown } from "../../base/lists.js";
+import { meanOfKnown } from "../../base/lists.js";
 import type { Interval } from "../../base/terms.js";
 import { present } from "../../base/view.js";
 import { meanInterval } from "../../stats/scores.js";
@@ -85,7 +85,7 @@ export function ablationOf(
   const panels = layout.tasks.flatMap((task) =>
     layout.models.map((model) => {
       const own = episodes.filter((episode) => episode.task === task && episode.model === model);
-      return { task, model, byHarness: groupBy(own, ({ harness }) => harness) };
+      return { task, model, byHarness: Map.groupBy(own, ({ harness }) => harness) };
     }),
   );
   const effectOf = ({ task, model, byHarness }: (typeof panels)[number], { pairs, ...move }: Move): Effect[] => {

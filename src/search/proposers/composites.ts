@@ -1,6 +1,6 @@
 import type { Example } from "../../agent/components/examples.js";
 import type { Component } from "../../agent/harness.js";
-import { groupBy, unique } from "../../base/lists.js";
+import { unique } from "../../base/lists.js";
 import type { ToolSpec } from "../../base/terms.js";
 import type { Rules } from "../rules/learn.js";
 import { compositeTool } from "../rules/write.js";
@@ -25,7 +25,7 @@ export function composites(
   rules: Rules,
   specs: ToolSpec[],
 ): { tools: Component[]; fold(example: Example): Example } {
-  const byOpening = groupBy(
+  const byOpening = Map.groupBy(
     examples.flatMap((example) => stretches(example, rules)),
     ([first]) => first!.name,
   );

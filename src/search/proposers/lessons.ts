@@ -4,7 +4,7 @@ import type { Component } from "../../agent/harness.js";
 import { medoid } from "../../analysis/workflows.js";
 import { canonical, isObject } from "../../base/json.js";
 import { limits } from "../../base/limits.js";
-import { groupBy, unique } from "../../base/lists.js";
+import { unique } from "../../base/lists.js";
 import { answerOf, callsOf, inputOf, type Trajectory } from "../../trajectory/record.js";
 
 const longestResult = 1500;
@@ -27,7 +27,7 @@ export function exampleOf(trajectory: Trajectory): Example {
 
 /** The medoid first, then one of each other kind of success. Runs differ in kind by their calls and their choices. */
 export function typicalRuns(successes: Trajectory[], count: number): Trajectory[] {
-  const values = groupBy(
+  const values = Map.groupBy(
     successes
       .flatMap(callsOf)
       .flatMap(({ name, arguments: args }) =>
@@ -46,7 +46,7 @@ export function typicalRuns(successes: Trajectory[], count: number): Trajectory[
     );
   const first = medoid(successes);
   if (!first) return [];
-  const kinds = [...groupBy(successes, kindOf).values()].sort((a, b) => b.length - a.length);
+  const kinds = [...Map.groupBy(successes, kindOf).values()].sort((a, b) => b.length - a.length);
   return unique([first, ...kinds.filter((runs) => !runs.includes(first)).map(([run]) => run!), ...successes]).slice(
     0,
     count,
@@ -78,7 +78,10 @@ export function usedTools(examples: Example[]): Component {
 export function workflowOf(examples: Example[]): Component {
   const paths = examples.map(({ calls }) => [...calls.map(({ name }) => name), finish]);
   const moves = paths.flatMap((path) => path.slice(1).map((to, index) => ({ from: path[index]!, to })));
-  const after = [...groupBy(moves, ({ from }) => from)].map(([from, own]) => [from, unique(own.map(({ to }) => to))]);
+  const after = [...Map.groupBy(moves, ({ from }) => from)].map(([from, own]) => [
+    from,
+    unique(own.map(({ to }) => to)),
+  ]);
   return {
     kind: "workflow",
     name: "workflow",

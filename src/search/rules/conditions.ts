@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../base/lists.js";
+import { unique } from "../../base/lists.js";
 import { type Formula, operandsAt, productsOf } from "./formulas.js";
 import { distinct, type Moment, type Term } from "./moments.js";
 import { literal } from "./runtime.js";
@@ -81,7 +81,7 @@ function mentions({ code, values }: Term, rows: number[]): Term[] {
       ),
     ]),
   );
-  const uses = groupBy(
+  const uses = Map.groupBy(
     [...wordsAt.values()].flatMap((words) => [...words]),
     (word) => word,
   );

@@ -1,5 +1,5 @@
 import type { Json } from "../../base/json.js";
-import { groupBy, unique } from "../../base/lists.js";
+import { unique } from "../../base/lists.js";
 import type { Trajectory } from "../../trajectory/record.js";
 import { type Explanation, explain } from "./cases.js";
 import { conditionsFor } from "./conditions.js";
@@ -40,7 +40,7 @@ export async function studyRuns(successes: Trajectory[]): Promise<(purity: numbe
   const formulas = findFigures(terms, moments);
   const figures: Term[] = formulas.map(({ values }, index) => ({ code: `figure${index + 1}`, values }));
   const rowsBy = (field: "previous" | "next"): [string, number[]][] => [
-    ...groupBy(moments.keys(), (row) => moments[row]![field]),
+    ...Map.groupBy(moments.keys(), (row) => moments[row]![field]),
   ];
 
   return (purity) => {

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../base/json.js";
-import { groupBy, unique } from "../../base/lists.js";
+import { unique } from "../../base/lists.js";
 import type { Lesson } from "./moments.js";
 import { literal, member } from "./runtime.js";
 
@@ -16,7 +16,7 @@ function listsOf({ calls }: Lesson): Map<string, JsonObject[]> {
     ),
   );
   return new Map(
-    [...groupBy(pages, ({ code }) => code)].map(([code, own]) => [
+    [...Map.groupBy(pages, ({ code }) => code)].map(([code, own]) => [
       code,
       own.flatMap(({ value }) => value.filter(isObject)),
     ]),

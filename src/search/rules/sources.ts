@@ -1,5 +1,5 @@
 import { canonical, type Json } from "../../base/json.js";
-import { groupBy, unique } from "../../base/lists.js";
+import { unique } from "../../base/lists.js";
 import { wordAt } from "./lists.js";
 import { distinct, type Term } from "./moments.js";
 import { literal } from "./runtime.js";
@@ -73,7 +73,7 @@ export function sourcesFor(rows: number[], chosen: (row: number) => Json | undef
     right: rightAt((row) => canonical(values[row])),
   }));
   // Sources that are right at the same rows would crowd out the rarer choices. The simplest stands for them.
-  const alike = groupBy(
+  const alike = Map.groupBy(
     [...fixed, ...derived].filter(({ code }) => code !== "null"),
     ({ right }) => [...right].join(),
   );

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../base/lists.js";
+import { unique } from "../../base/lists.js";
 import { holds } from "./lists.js";
 import { type Lesson, proseLength } from "./moments.js";
 import { literal } from "./runtime.js";
@@ -49,7 +49,7 @@ function copiedIn({ input, calls }: Lesson): { code: string; value: string }[] {
 
 /** Expressions for text that is copied out of a request or a result, and for a listing's entry that a request names. */
 export function spanTerms(lessons: Lesson[]): string[] {
-  const uses = [...groupBy(lessons.flatMap(copiedIn), ({ code }) => code)]
+  const uses = [...Map.groupBy(lessons.flatMap(copiedIn), ({ code }) => code)]
     .filter(([, own]) => own.length >= lessons.length / 4 && unique(own.map(({ value }) => value)).length > 1)
     .sort(([, a], [, b]) => b.length - a.length);
   const tools = unique(lessons.flatMap(({ calls }) => calls.map(({ name }) => name)));

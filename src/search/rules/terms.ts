@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../base/json.js";
-import { groupBy, unique } from "../../base/lists.js";
+import { unique } from "../../base/lists.js";
 import { runCode } from "../../sandbox/quickjs.js";
 import { listTerms } from "./lists.js";
 import { type Lesson, type Moment, numberPattern, proseLength, type Term } from "./moments.js";
@@ -58,7 +58,7 @@ async function valuesAt({ lesson, position }: Moment, code: string): Promise<Jso
 /** The things that an episode offers to be read, where at least two lessons have them. */
 export function termsOf(lessons: Lesson[]): string[] {
   const shared = (codes: string[], fewest: number): string[] =>
-    [...groupBy(codes, (code) => code)].filter(([, uses]) => uses.length >= fewest).map(([code]) => code);
+    [...Map.groupBy(codes, (code) => code)].filter(([, uses]) => uses.length >= fewest).map(([code]) => code);
   return unique([
     ...listTerms(lessons),
     ...shared(lessons.flatMap(expressionsOf), 2),

@@ -53,16 +53,12 @@ export function answeredNumber(reply: string): number | undefined {
   return numeralValue((isMarked ? first : second)[0]);
 }
 
-function escaped(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-}
-
 /** A reader of the one label that a reply names, given and returned as `plain` text. */
 export function choiceReader(labels: string[]): (reply: string) => string | undefined {
   const lettered = labels.every((label) => /^[a-z]$/.test(label));
   const words = labels
     .toSorted((a, b) => b.length - a.length)
-    .map((label) => (label === "no" ? "^no|no(?! (?!or|and)\\w)" : escaped(label)));
+    .map((label) => (label === "no" ? "^no|no(?! (?!or|and)\\w)" : RegExp.escape(label)));
   const mention = lettered
     ? // "A" and "I" before a word are English.
       /(?<![\w'’])(?![AI](?:['’]| (?!or\b|and\b|is\b)[a-z]))[A-Z](?!\w)/g

@@ -2,7 +2,6 @@
 
 import { UserError } from "../../base/errors.js";
 import { isObject, type JsonObject } from "../../base/json.js";
-import { groupBy } from "../../base/lists.js";
 import type { Usage } from "../../base/terms.js";
 import { amount, type Field, joined, label, object, objects, secondsOver, textOf, toolsOf } from "../fields.js";
 import type { Step } from "../record.js";
@@ -48,7 +47,7 @@ function stepsOfDocument(document: JsonObject): Step[] {
     for (const call of objects(entry.tool_calls)) {
       transcript.call(step, call.tool_call_id, call.function_name, object(call.extra).raw_arguments ?? call.arguments);
     }
-    const byId = groupBy(step.calls, (call) => call.id);
+    const byId = Map.groupBy(step.calls, (call) => call.id);
     for (const result of objects(object(entry.observation).results)) {
       const text = textOf(result.content);
       // A call may have several results, and a result without a call id may cover the whole step.
@@ -129,6 +128,6 @@ export const atifLines: EventFormat = {
     const { schema_version: version, document_type: type } = object(rows.find(atifLines.matches)?.meta);
     if (!/^ATIF-v2\b/.test(textOf(version)) || type !== "trajectories") refuseVersion(version);
     const parts = rows.filter((row) => row.type === "trajectory" || row.type === "step");
-    return [...groupBy(parts, (row) => row.trajectory_id).values()].map(readLines);
+    return [...Map.groupBy(parts, (row) => row.trajectory_id).values()].map(readLines);
   },
 };

@@ -1,7 +1,6 @@
 // Conversations as OpenAI's and Anthropic's APIs carry them: bare, or as a request with its response.
 
 import { isObject, type JsonObject } from "../../base/json.js";
-import { groupBy } from "../../base/lists.js";
 import { decoded, type Field, label, list, object, objects, textOf, toolsOf } from "../fields.js";
 import { isCutOff, roleOf, stepsOf, Transcript } from "../transcript.js";
 import { episodeUsage, usageOf } from "../usage.js";
@@ -119,7 +118,7 @@ export const messages: EventFormat = {
   name: "openai-chat",
   matches: (event) => isMessage(event) || (event.type === "function_call" && event.call_id !== undefined),
   readEvents(events) {
-    const conversations = groupBy(
+    const conversations = Map.groupBy(
       events.filter((event) => !event.metadata || roleOf(event)),
       (event) => label(event.conversation_id ?? event.session_id ?? event.thread_id ?? event.trace_id),
     );
