@@ -1,3 +1,4 @@
+import { checkNesting } from "../base/limits.js";
 // Logs are other programs' output and hold nulls and oddities anywhere, so readers pick fields through these.
 
 import { isObject, type Json, type JsonObject, tryJson } from "../base/json.js";
@@ -48,8 +49,9 @@ export function textOf(value: Field): string {
   if (value === undefined || value === null) return "";
   if (Array.isArray(value) && value.every(isPart)) return value.map(textOf).join("\n");
   const { type, text, content } = object(value);
-  if (typeof type !== "string" || !isPart(value)) return JSON.stringify(value);
-  return media.test(type) ? `[${type}]` : textOf(text ?? content);
+  if (typeof type === "string" && isPart(value)) return media.test(type) ? `[${type}]` : textOf(text ?? content);
+  checkNesting(value, "A message or result");
+  return JSON.stringify(value);
 }
 
 export function joined(first: string | undefined, second: string): string {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { assess, breakEven, compare } from "../../src/analysis/index.js";
 import { loadStudy } from "../../src/paper/study.js";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Resvg } from "@resvg/resvg-js";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { convertIndexedToRgb, decode } from "fast-png";
 import Papa from "papaparse";
 import { expect, test } from "vitest";

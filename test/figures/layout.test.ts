@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { figures } from "../../src/figures/index.js";
 import { loadStudy, studyFigures } from "../../src/paper/index.js";

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { peopleLabels } from "../../src/analysis/failures/index.js";
 import { openLabels, type Workbench } from "../../src/labeling/index.js";

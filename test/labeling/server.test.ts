@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { request } from "node:http";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { contentKey } from "../../src/analysis/failures/labels.js";
 import { applyChange, type Change, changeBetween, noOpinion, sameOpinion } from "../../src/labeling/opinion.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import type { LlamaContextSequence, Token } from "node-llama-cpp";
 import { expect, test } from "vitest";
 import { seeded } from "../../src/base/random.js";

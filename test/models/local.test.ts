@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { JsonObject } from "../../src/base/json.js";
 import { DownloadFailed } from "../../src/models/index.js";

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Task } from "../../src/agent/task.js";
 import { Outage } from "../../src/models/contract.js";

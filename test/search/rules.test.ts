@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { evaluate, type Harness, solveInstance, type Task, type Tool, tasks } from "../../src/index.js";
 import { composites } from "../../src/search/proposers/composites.js";

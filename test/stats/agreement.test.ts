@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { cohenKappa, krippendorffAlpha } from "../../src/stats/agreement.js";
 import answers from "./fixtures/agreement.json" with { type: "json" };

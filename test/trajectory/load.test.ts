@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { summarizeLogs, summary } from "../../src/analysis/summary.js";
 import { UserError } from "../../src/base/errors.js";
@@ -90,7 +90,11 @@ describe("faults", () => {
     ["a.json", '{"schema_version":"ATIF-v9","steps":[]}', /line 1: ATIF-v9 cannot be read/],
     ["a.jsonl", '{"harnessLab":2}\n', /line 1: This is version 2/],
     ["a.json", withCall({ arguments: JSON.parse(nested(limits.nesting + 1)) }), /nested over 200 levels/],
-    ["a.json", `{"messages":[{"role":"user","content":${nested(1e5)}}]}`, /line 1 is nested too deeply/],
+    [
+      "a.json",
+      `{"messages":[{"role":"user","content":${nested(1e5)}}]}`,
+      /line 1: A message or result is nested over 200 levels/,
+    ],
     ["a.json", withCall({ result: "x".repeat(limits.toolResultCharacters + 1) }), /result is over the limit/],
     ["a.json", json({ tools: Array(limits.steps + 1).fill("x") }), /over the limit of 100000 steps/],
   ])("fault %# in %s is named", async (name, content, message) => {

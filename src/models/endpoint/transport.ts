@@ -133,7 +133,7 @@ export function transportTo(baseUrl: string, apiKey: string | undefined, timeout
         if (error.status) return failed(faultIn(error.error.body, error.status), error.headers);
         const status = performance.now() - started > timeoutSeconds * 990 ? "timeout" : "unreachable";
         const cause = error.cause as NodeJS.ErrnoException | undefined;
-        return failed({ status, message: cause?.code ?? messageOf(cause ?? error) });
+        return failed({ status, message: typeof cause?.code === "string" ? cause.code : messageOf(cause ?? error) });
       }
     },
     async look(path) {

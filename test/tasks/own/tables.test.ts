@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { checkTask, defineTask, type LoadTaskOptions, loadTask, type Task } from "../../../src/index.js";
 import { hasShared, scratch, shared } from "../../support/files.js";
