@@ -34,6 +34,14 @@ function footing({ brief, all, typical }: Learned): Component[] {
     : [usedTools(all), fixedExamples(typical(1))];
 }
 
+/** An example that changes voids the prompt cache, which is dear where a hook leaves the model several turns. */
+function leavesOneTurn({ parent, trajectories }: Brief): boolean {
+  const turns = trajectories.flatMap(({ steps }) =>
+    steps.filter(({ role, model }) => role === "agent" && !model?.startsWith("hook:")),
+  );
+  return parent.components.some(({ kind }) => kind === "hook") && turns.length < 2 * trajectories.length;
+}
+
 const rulesAt =
   (purity: number) =>
   async (learned: Learned): Promise<Component[]> =>
@@ -47,7 +55,7 @@ export const remedies: Remedy[] = [
     does: "Shows the worked example whose tool result is nearest to the latest one",
     needs: "calls",
     build: ({ all, brief }) =>
-      all.length > 3 && brief.parent.components.some(({ kind }) => kind === "hook")
+      all.length > 3 && leavesOneTurn(brief)
         ? [{ ...retrievedExamples(brief.successes, 1), byResult: true }]
         : [],
   },
