@@ -73,6 +73,7 @@ async function findSpare(pool: Pool): Promise<Candidate | undefined> {
   const { leader, lab, tried } = pool;
   for (const lesser of [...pruneIdle(pool), ...dropOne(pool).map((one) => one.lesser)]) {
     await lab.upTo(lab.limit, () => measure(pool, lesser));
+    if (lesser.episodes.size === 0) continue;
     const spare = paysNothing(pool, lesser);
     if (!tried.has(lesser)) pool.judge(lesser, leader, spare ? "kept" : "measured");
     tried.add(lesser);

@@ -79,7 +79,13 @@ export async function choose(pool: Pool, sources: Sources, strategy: Strategy): 
   const limit =
     explains && lab.episodesLeft(pool.leader) * attribution.share >= attribution.fewest ? 1 - attribution.share : 1;
   const mixes = mixture > 1 && pool.leader.harness.components.every(({ kind }) => kind !== "router");
-  await searchSeveral(pool, sources, strategy, mixes ? limit / 2 : limit);
+  const { leader: start } = pool;
+  // Routes learn from few lessons each, so the one harness that they start from gets more than half if it has to.
+  for (let share = mixes ? 0.5 : 1; share <= 1; share += 0.125) {
+    lab.cutShort = false;
+    await searchSeveral(pool, sources, strategy, share * limit);
+    if (pool.leader !== start || !lab.cutShort) break;
+  }
   if (mixes && !pool.perfect) await lab.upTo(1, () => mix(pool, sources, mixture, limit));
   if (cheapest) await lab.upTo(1, () => lab.play(pool.members, pool.firstTrials, "validation"));
   if (explains && pool.leader.index > 0) await lab.upTo(1, () => attribute(pool));

@@ -277,3 +277,15 @@ test("a first proposal that fails nothing wins without its rivals being paid for
   // Three to price the test, 20 to validate the winner, 8 to measure its worth, and 10 for each side of the test.
   expect(result.spent.calls).toBe(51);
 });
+
+test("under any budget at which one harness gains, asking for a mixture keeps that gain", async () => {
+  const task = { ...quiz(), solve: async () => "right" };
+  const model = guesser((system) => Number(system.includes("cure")), 0, { settings: { temperature: 0 } });
+  // As with rules, nothing can be learned from one route's few lessons.
+  const proposer = adding(({ successes }) => (successes.length === 20 ? ["cure"] : []));
+  const options = { task, model, proposer, limit: 10 };
+  for (const calls of [56, 60, 70, 90]) {
+    expect((await optimize({ ...options, budget: { calls } })).adaptedScore).toBe(1);
+    expect((await optimize({ ...options, budget: { calls }, mixture: 2 })).adaptedScore, `${calls} calls`).toBe(1);
+  }
+});

@@ -55,9 +55,7 @@ export const remedies: Remedy[] = [
     does: "Shows the worked example whose tool result is nearest to the latest one",
     needs: "calls",
     build: ({ all, brief }) =>
-      all.length > 3 && leavesOneTurn(brief)
-        ? [{ ...retrievedExamples(brief.successes, 1), byResult: true }]
-        : [],
+      all.length > 3 && leavesOneTurn(brief) ? [{ ...retrievedExamples(brief.successes, 1), byResult: true }] : [],
   },
   {
     does: "Offers only the tools that may come next, with two worked examples",
