@@ -103,6 +103,13 @@ export class Lab implements Allowance {
     return Math.min(limit, used + (limit - used) / parts);
   }
 
+  /** The limit that leaves, up to `limit`, what these episodes of the winner's would cost. */
+  limitLeaving(winner: Candidate, limit: number, episodes: number): number {
+    return (
+      limit - episodes * testMargin * shareOf(this.episodeCost(winner), capsLess(this.caps, this.testCost(winner)))
+    );
+  }
+
   /** How many more episodes like the candidate's the search can pay for. */
   episodesLeft(candidate: Candidate): number {
     const room = capsLess(this.caps, this.testCost(candidate));

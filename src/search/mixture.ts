@@ -47,6 +47,7 @@ export async function mix(pool: Pool, sources: Sources, count: number, limit: nu
   const routes = routesOf(sources, count);
   const names = Object.keys(routes);
   const specialists = new Map<string, Harness>();
+  const routing = lab.limitLeaving(leader, limit, pool.firstTrials.length);
   for (const [index, route] of names.entries()) {
     const own = (instances: Instance[]): Instance[] =>
       instances.filter(({ input }) => routeFor(routes, input) === route);
@@ -54,7 +55,7 @@ export async function mix(pool: Pool, sources: Sources, count: number, limit: nu
     specialists.set(route, leader.harness);
     if (train.length === 0 || validation.length === 0) continue;
     const branch = new Pool(lab, `${pool.name}-${pool.rounds}-${route}`, leader, train, validation);
-    await lab.upTo(lab.fairLimit(leader, limit, names.length - index), () => search(branch, sources));
+    await lab.upTo(lab.fairLimit(leader, routing, names.length - index), () => search(branch, sources));
     specialists.set(route, branch.leader.harness);
   }
   const harness = behindRouter(routes, specialists);

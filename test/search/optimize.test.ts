@@ -182,6 +182,28 @@ test("a mixture solves two kinds of request that no one harness can", async () =
   } satisfies ReturnType<typeof adding>;
   expect((await optimize({ task, model, proposer })).adaptedScore).toBeLessThan(0.65);
   expect((await optimize({ task, model, proposer, mixture: 2 })).adaptedScore).toBe(1);
+  // Routes that could go on for ever still leave enough to validate the mixture.
+  const restless: Proposer = {
+    name: "restless",
+    bold: true,
+    propose: async (brief) => [...(await proposer.propose(brief)), ...(await adding(() => [brief.key]).propose(brief))],
+  };
+  const flawed = guesser(
+    (system, input) => Number(system === `Answer.\n\n${kindOf(input)}` && !/[23] /.test(input)),
+    0,
+    {
+      settings: { temperature: 0 },
+    },
+  );
+  const capped = await optimize({
+    task,
+    model: flawed,
+    proposer: restless,
+    mixture: 2,
+    limit: 20,
+    budget: { calls: 300 },
+  });
+  expect(capped.harness.components[0]!.kind).toBe("router");
 });
 
 test("a frontier model gives the verdict, the break-even and the cascade's curve", async () => {
