@@ -27,7 +27,7 @@ test("T1 to T4 stay inside the window, keep the task and recent turns, and never
     maxLength: 20,
   });
   await fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.constantFrom("T1", "T2", "T3", "T4"),
       fc.integer({ min: 2500, max: 4000 }),
       turns,

@@ -32,7 +32,7 @@ test("a harness saves as prose and code, and keeps its hash through a Windows ed
 
 test("any prose survives the folder", async () => {
   const prose = fc.string({ unit: "grapheme", minLength: 1 }).filter((text) => text.trim() !== "");
-  const survives = fc.asyncProperty(prose, async (text) => {
+  const survives = fc.property(prose, async (text) => {
     const [dir, one] = [scratch(), parseHarness({ components: [{ kind: "reminder", text }] })];
     await saveHarness(one, dir);
     expect(await loadHarness(dir)).toEqual(one);
@@ -70,7 +70,7 @@ test.each([
   await expect(loadHarness(scratch({ "harness.json": source }))).rejects.toThrow(message);
 });
 
-test("any input parses or is refused with a cause", () => {
+test("any input parses or is refused with a cause", async () => {
   const fields = fc.dictionary(
     fc.constantFrom(...Object.values(kinds).flatMap(({ fields }) => Object.keys(fields)), "name", "route"),
     fc.jsonValue({ maxDepth: 2 }),
@@ -91,7 +91,7 @@ test("any input parses or is refused with a cause", () => {
       return harnessId(JSON.parse(JSON.stringify(parsed))) === harnessId(parsed);
     },
   );
-  fc.assert(settles, { seed: 1, numRuns: 1000 });
+  await fc.assert(settles, { seed: 1, numRuns: 1000 });
 });
 
 test("a diff names and shows what changed", () => {

@@ -14,9 +14,9 @@ describe("breakEven", () => {
     expect(breakEven({ ...costs, searchUsd: [20, 20, 20] }).runs).toBe(37);
   });
 
-  test("is the first run at which the savings cover the search", () => {
+  test("is the first run at which the savings cover the search", async () => {
     const cents = fc.integer({ min: 1, max: 5000 });
-    fc.assert(
+    await fc.assert(
       fc.property(cents, cents, cents, (search, frontier, small) => {
         const { runs } = breakEven({ searchUsd: search / 100, frontier: frontier / 100, small: small / 100 });
         expect(runs).toBe(frontier > small ? Math.ceil(search / (frontier - small)) : "never");

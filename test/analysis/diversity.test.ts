@@ -31,9 +31,9 @@ function expectOracleSums(texts) {
 }
 
 describe("the all-pairs kernel agrees with fastest-levenshtein", () => {
-  test("on any short sequences, copies and empty ones included", () => {
+  test("on any short sequences, copies and empty ones included", async () => {
     const text = fc.string({ unit: fc.constantFrom(..."abc"), maxLength: 14, size: "max" });
-    fc.assert(fc.property(fc.array(text, { minLength: 9, maxLength: 40 }), expectOracleSums));
+    await fc.assert(fc.property(fc.array(text, { minLength: 9, maxLength: 40 }), expectOracleSums));
   });
 
   test.each([
@@ -49,9 +49,9 @@ describe("the all-pairs kernel agrees with fastest-levenshtein", () => {
     expectOracleSums(times(count, () => times(random.integer(least, most), letter).join("")));
   });
 
-  test("where the best alignment runs along the corners that it leaves out", () => {
+  test("where the best alignment runs along the corners that it leaves out", async () => {
     const window = (start, length) => String.fromCharCode(...times(length, (place) => 1 + start + place));
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.integer({ min: 1, max: 330 }),
         fc.array(fc.nat(2), { minLength: 9, maxLength: 9 }),
@@ -64,9 +64,9 @@ describe("the all-pairs kernel agrees with fastest-levenshtein", () => {
   });
 });
 
-test("an alignment spells out the distance", () => {
+test("an alignment spells out the distance", async () => {
   const sequence = fc.array(fc.constantFrom("read", "write", "re", "ad"));
-  fc.assert(
+  await fc.assert(
     fc.property(sequence, sequence, (a, b) => {
       const steps = align(a, b);
       expect(steps.flatMap((step) => step.a ?? [])).toEqual([...a.keys()]);

@@ -32,7 +32,7 @@ describe.each(sizes)("at size %s, the reference scores 1 and an idle agent 0", (
   ])("%s, for any seed", (name, instances) => {
     const templates = bundledTasks[name].maxTemplates;
     const solvable = (seed) => expectSolvable(bundledTasks[name]({ size, templates, instances, seed }));
-    return fc.assert(fc.asyncProperty(fc.nat(), solvable), { seed: 1, numRuns: 3 });
+    return fc.assert(fc.property(fc.nat(), solvable), { seed: 1, numRuns: 3 });
   });
 });
 

@@ -99,9 +99,9 @@ test("a run that goes in circles does not push the others off the page", () => {
   ).toMatch(/^ABCAB{7}C\+493/);
 });
 
-test("an alignment draws or counts every step, in order", () => {
+test("an alignment draws or counts every step, in order", async () => {
   const sequence = fc.array(fc.constantFrom(..."abcd"), { maxLength: 30, size: "max" });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(sequence, { minLength: 1 }), fc.nat(60), (all, room) => {
       for (const { steps, cells } of alignmentOf(
         all.map((names) => called(names)),

@@ -77,8 +77,8 @@ test("names stay text in an SVG's rows, legend, labels and panel titles", async 
 
 const anyText = fc.string({ unit: fc.constantFrom(..."ab1 ,;\"'\n\t=+-@|\\`*_[]<>&%$#{}~^"), minLength: 1 });
 
-test("any text comes back from a CSV file, and none of it is a formula", () => {
-  fc.assert(
+test("any text comes back from a CSV file, and none of it is a formula", async () => {
+  await fc.assert(
     fc.property(anyText, fc.double({ noNaN: true, min: -1e9, max: -1e-9 }), (name, amount) => {
       const [, [cell, number]] = Papa.parse(figures.tableText([{ name, amount }], "csv"), { delimiter: "," })
         .data as string[][];
@@ -90,8 +90,8 @@ test("any text comes back from a CSV file, and none of it is a formula", () => {
   );
 });
 
-test("any text stays in its own cell of a Markdown or LaTeX table", () => {
-  fc.assert(
+test("any text stays in its own cell of a Markdown or LaTeX table", async () => {
+  await fc.assert(
     fc.property(anyText, (name) => {
       const rows = [{ name, last: "end" }];
       const markdown = figures.tableText(rows, "md").split("\n")[2]!;

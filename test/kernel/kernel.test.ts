@@ -55,7 +55,7 @@ describe("cells", () => {
   test("an error names its line, whatever the compiler adds or removes above it", async () => {
     const above = ["interface I {\n a: 1\n}", "", "// note", "enum E { a }", "await 1;", "for (const _ of [1]) {}"];
     const faults = ["JSON.parse('{');", `await (await import("node:fs/promises")).readFile("absent");`];
-    const property = fc.asyncProperty(fc.shuffledSubarray(above), fc.constantFrom(...faults), async (lines, fault) => {
+    const property = fc.property(fc.shuffledSubarray(above), fc.constantFrom(...faults), async (lines, fault) => {
       const code = [...lines, fault].join("\n");
       expect(await run(`${code}\n0`)).toContain(`line ${code.split("\n").length}:\n    ${fault}`);
     });

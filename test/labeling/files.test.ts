@@ -65,7 +65,7 @@ test("labels come back from CSV as they went, whatever their notes hold", async 
   const notes = fc.array(pieces, { maxLength: 4 }).map((parts) => parts.join("").trim());
   const many = failedRuns(200);
   const [from, to] = [await fresh(many), await fresh(many)];
-  for (const [at, note] of fc.sample(notes, { seed: 1, numRuns: many.length }).entries()) {
+  for (const [at, note] of (await fc.sample(notes, { seed: 1, numRuns: many.length })).entries()) {
     const modes = [[], ["planning"], ["planning", "tool-use"]][at % 3];
     give(from, "ann", [many[at]!], () => modes, { note, step: 2, blind: true });
   }

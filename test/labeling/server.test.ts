@@ -126,7 +126,7 @@ test("the cluster queue keeps like failures together, and the stratified one tak
   expect(await kinds("stratified")).toBe("rlrlrlr");
 });
 
-test("any change can be undone", () => {
+test("any change can be undone", async () => {
   const name = fc.constantFrom("a", "b", "c");
   const code = fc.record({ list: fc.constantFrom("modes", "strategies"), name, on: fc.boolean() });
   const change: fc.Arbitrary<Change> = fc.oneof(
@@ -141,5 +141,5 @@ test("any change can be undone", () => {
     const after = applyChange(before, last);
     expect(sameOpinion(applyChange(after, changeBetween(after, before)), before)).toBe(true);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });

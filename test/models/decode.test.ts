@@ -38,7 +38,7 @@ async function decoded(prompt: string, reply: string, earlier: string[] = [], ma
 
 test("drafts never change a reply, and no token is evaluated alone", async () => {
   const text = fc.stringMatching(/^[abc]{2,40}$/);
-  const property = fc.asyncProperty(text, text, fc.array(text), fc.integer({ min: 1, max: 30 }), async (...given) => {
+  const property = fc.property(text, text, fc.array(text), fc.integer({ min: 1, max: 30 }), async (...given) => {
     const [, reply, , limit] = given;
     const { text, cutOff, batches } = await decoded(...given);
     expect([text, cutOff]).toEqual([reply.slice(0, limit), reply.length >= limit]);

@@ -21,9 +21,9 @@ const anyArguments = fc.dictionary(fc.string(), value, {
   noNullPrototype: true,
 }) as fc.Arbitrary<JsonObject>;
 
-test("any call that an example shows can be written token by token, and is read back as it was", () => {
+test("any call that an example shows can be written token by token, and is read back as it was", async () => {
   const grammar = replyGrammar(withTools);
-  fc.assert(
+  await fc.assert(
     fc.property(anyArguments, (args) => {
       const text = written("weather", args);
       for (let end = 0; end < text.length; end++) expect(grammar(text.slice(0, end)).next).not.toEqual([]);

@@ -19,7 +19,7 @@ test("no cap is passed under concurrency and outages, and most of it gets used",
     concurrency: fc.integer({ min: 1, max: 40 }),
   });
   await fc.assert(
-    fc.asyncProperty(cases, async ({ measure, calls, concurrency }) => {
+    fc.property(cases, async ({ measure, calls, concurrency }) => {
       const cap = calls * perCall[measure];
       const model = looker((input) => setImmediate().then(() => input.endsWith("5?") && Promise.reject(new Outage())));
       const run = await open({ budget: { [measure]: cap }, concurrency });

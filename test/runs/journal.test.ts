@@ -52,7 +52,7 @@ test("requests share a reply exactly when they are equal, however the conversati
   const message = fc.record({ role: fc.constantFrom("user", "assistant"), content: fc.constantFrom("a", "b", "") });
   const request = fc.record({ messages: fc.array(message, { maxLength: 3 }), maxOutputTokens: fc.constantFrom(1, 2) });
   await fc.assert(
-    fc.asyncProperty(fc.array(request, { maxLength: 30 }), async (requests) => {
+    fc.property(fc.array(request, { maxLength: 30 }), async (requests) => {
       const text = ({ messages, maxOutputTokens }: ChatRequest) => JSON.stringify([messages, maxOutputTokens]);
       const model = scriptedModel(text);
       const metered = (await open()).meter(model, "scope");
@@ -75,7 +75,7 @@ test("files torn anywhere resume to the same scores, paying only for the replies
   const names = readdirSync(whole).filter((name) => name.endsWith(".jsonl"));
   const kept = fc.array(fc.integer({ min: 0, max: 1100 }), { minLength: names.length, maxLength: names.length });
   await fc.assert(
-    fc.asyncProperty(kept, async (shares) => {
+    fc.property(kept, async (shares) => {
       const dir = scratch();
       cpSync(whole, dir, { recursive: true });
       for (const [position, name] of names.entries()) {
@@ -98,7 +98,7 @@ test("damaged bytes give a named cause or a result, never a crash", async () => 
   const whole = scratch();
   await finish(whole);
   await fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.constantFrom(...readdirSync(whole)),
       fc.nat(),
       fc.oneof(

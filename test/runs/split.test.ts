@@ -22,9 +22,9 @@ test("own splits stay, the rest fill the shares, and a missing validation part c
   expect(new Set(splitInstances(two, 0).test)).toEqual(new Set(two.slice(0, 30)));
 });
 
-test("duplicates never straddle a split, and no held-out instance moves", () => {
+test("duplicates never straddle a split, and no held-out instance moves", async () => {
   const row = fc.tuple(fc.nat(25), fc.constantFrom(undefined, undefined, "train", "validation", "test"));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(row, { maxLength: 40 }), fc.nat(), (rows, seed) => {
       const given = rows.map(([n, split], id): Instance => ({ id: String(id), input: `q${n}`, data: n, split }));
       const splits = splitInstances(given, seed);

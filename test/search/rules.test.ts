@@ -82,29 +82,25 @@ test("a choice that nothing in the episode explains is left to the model", async
 
 test("any text in a trajectory stays data in the learned code", async () => {
   await fc.assert(
-    fc.asyncProperty(
-      fc.string({ unit: fc.constantFrom(..."\"'`\\{$}()*/\n\u2028a1. "), minLength: 1 }),
-      async (text) => {
-        const task: Task = {
-          ...shopTask(5),
-          start() {
-            let heard: unknown;
-            function run(args: Record<string, unknown>) {
-              heard = args[text];
-              return { [text]: text };
-            }
-            const tools = [{ name: "say", description: "Say.", parameters: { type: "object" }, run }];
-            return { tools, grade: () => ({ score: Number(heard === text), feedback: "" }) };
-          },
-          solve: (_, call) => call("say", { [text]: text }),
-        };
-        const { rules, unseen } = await learn(task, 4);
-        expect(
-          (await evaluate({ task: unseen, model: scriptedModel([]), harness: { components: [rulesHook(rules)] } }))
-            .score,
-        ).toBe(1);
-      },
-    ),
+    fc.property(fc.string({ unit: fc.constantFrom(..."\"'`\\{$}()*/\n\u2028a1. "), minLength: 1 }), async (text) => {
+      const task: Task = {
+        ...shopTask(5),
+        start() {
+          let heard: unknown;
+          function run(args: Record<string, unknown>) {
+            heard = args[text];
+            return { [text]: text };
+          }
+          const tools = [{ name: "say", description: "Say.", parameters: { type: "object" }, run }];
+          return { tools, grade: () => ({ score: Number(heard === text), feedback: "" }) };
+        },
+        solve: (_, call) => call("say", { [text]: text }),
+      };
+      const { rules, unseen } = await learn(task, 4);
+      expect(
+        (await evaluate({ task: unseen, model: scriptedModel([]), harness: { components: [rulesHook(rules)] } })).score,
+      ).toBe(1);
+    }),
     { seed: 1, numRuns: 10 },
   );
 });

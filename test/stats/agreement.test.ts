@@ -20,12 +20,12 @@ test("with one category or no shared item, agreement is unknown and not perfect"
   expect(() => cohenKappa(["a"], [])).toThrow("1 and 0");
 });
 
-test("neither depends on which rater is first", () => {
+test("neither depends on which rater is first", async () => {
   const pairs = fc.array(fc.tuple(fc.nat(3), fc.nat(3)), { minLength: 2 });
   const property = fc.property(pairs, (units) => {
     const [first, second] = [units.map(([a]) => a), units.map(([, b]) => b)];
     expect(cohenKappa(first, second)?.low ?? 9).toBeCloseTo(cohenKappa(second, first)?.low ?? 9, 6);
     expect(krippendorffAlpha(units) ?? 9).toBeCloseTo(krippendorffAlpha(units.map(([a, b]) => [b, a])) ?? 9, 9);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });

@@ -141,8 +141,8 @@ describe("properties", () => {
   const pairs = fc.array(fc.tuple(score, score), { minLength: 1, maxLength: 30 });
   const sides = (rows) => [rows.map(([a]) => a), rows.map(([, b]) => b)];
 
-  test("a gain's p agrees with its interval, and swapping the sides mirrors both", () => {
-    fc.assert(
+  test("a gain's p agrees with its interval, and swapping the sides mirrors both", async () => {
+    await fc.assert(
       fc.property(pairs, (rows) => {
         const [a, b] = sides(rows);
         const [gain, mirror] = [pairedGain(a, b), pairedGain(b, a)];
@@ -155,16 +155,16 @@ describe("properties", () => {
     );
   });
 
-  test("repeating every trial adds no evidence", () => {
-    fc.assert(
+  test("repeating every trial adds no evidence", async () => {
+    await fc.assert(
       fc.property(fc.array(score, { minLength: 1 }), (scores) => {
         expect(meanInterval(trials(scores.map((one) => [one, one])))).toEqual(meanInterval(scores));
       }),
     );
   });
 
-  test("rho depends on ranks alone, and lies in its interval", () => {
-    fc.assert(
+  test("rho depends on ranks alone, and lies in its interval", async () => {
+    await fc.assert(
       fc.property(
         pairs.filter(({ length }) => length < 7 || length > 9),
         (rows) => {
@@ -177,7 +177,7 @@ describe("properties", () => {
     );
   });
 
-  test("the front and its volume agree with counting", () => {
+  test("the front and its volume agree with counting", async () => {
     const level = fc.integer({ min: 0, max: 5 });
     const objectives = { score: "max", cost: "min", speed: "max" };
     const covers = (a, b) => a.score >= b.score && a.cost <= b.cost && a.speed >= b.speed;
@@ -186,7 +186,7 @@ describe("properties", () => {
       cost: Math.floor(n / 5) % 5,
       speed: 1 + Math.floor(n / 25),
     }));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.record({ score: level, cost: level, speed: level })), (items) => {
         const front = items.filter((item) => !items.some((other) => covers(other, item) && !covers(item, other)));
         expect(paretoFront(items, objectives)).toEqual(front);

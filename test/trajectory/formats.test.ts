@@ -46,7 +46,7 @@ describe.each(Object.entries(writers))("%s", (name, { format = name, write, lack
 
   test("gives back any episode, also after a trip through ATIF", async () => {
     const path = join(scratch(), "log.json");
-    const survives = fc.asyncProperty(episodes, async (episode) => {
+    const survives = fc.property(episodes, async (episode) => {
       writeFileSync(path, write(episode));
       const [log] = await loadTrajectories(path);
       expect(episodeOf(log)).toEqual(episode);
@@ -61,7 +61,7 @@ describe.each(Object.entries(writers))("%s", (name, { format = name, write, lack
     const path = join(scratch(), "log.json");
     const text = write(refund);
     const damages = fc.array(fc.tuple(fc.noBias(fc.nat()), oddities), { minLength: 1, maxLength: 3 });
-    const holds = fc.asyncProperty(damages, async (changes) => {
+    const holds = fc.property(damages, async (changes) => {
       const records = (text.endsWith("\n") ? text.trim().split("\n") : [text]).map((line) => JSON.parse(line));
       for (const [place, oddity] of changes) {
         const all = places(records);

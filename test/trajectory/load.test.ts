@@ -124,7 +124,7 @@ describe("faults", () => {
     const path = join(scratch(), "log.json");
     const texts = fc.constantFrom(...Object.values(writers).map(({ write }) => write(refund)));
     const place = fc.noBias(fc.nat());
-    const holds = fc.asyncProperty(
+    const holds = fc.property(
       texts,
       place,
       fc.nat(4000),

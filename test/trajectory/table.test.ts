@@ -52,7 +52,7 @@ test("quoted cells come back as written, under any separator", async () => {
   const path = join(scratch(), "a.csv");
   const cell = fc.string({ unit: fc.constantFrom(...'é1 ,;\t|"\n') }).map((text) => `x${text}`);
   const tables = fc.array(fc.record({ input: cell, expected: cell }), { minLength: 1 });
-  const survives = fc.asyncProperty(tables, fc.constantFrom(...",;\t|"), async (rows, separator) => {
+  const survives = fc.property(tables, fc.constantFrom(...",;\t|"), async (rows, separator) => {
     const line = (row) => [row.input, row.expected].map((text) => `"${text.replaceAll('"', '""')}"`).join(separator);
     writeFileSync(path, [`input${separator}expected`, ...rows.map(line)].join("\n"));
     expect(await readTable(path, { required: ["input", "expected"] })).toEqual(rows);
@@ -66,7 +66,7 @@ test("any text or JSON gives rows or a named cause", async () => {
     fc.tuple(fc.constant("a.csv"), fc.string({ unit: fc.constantFrom(...'a1,;"\n\r\t '), maxLength: 40 })),
     fc.tuple(fc.constant("a.json"), fc.json()),
   );
-  const holds = fc.asyncProperty(files, async ([name, content]) => {
+  const holds = fc.property(files, async ([name, content]) => {
     writeFileSync(join(dir, name), content);
     const outcome = await readTable(join(dir, name)).catch((error) => error);
     return Array.isArray(outcome) ? outcome.length > 0 : outcome instanceof UserError && outcome.message.includes(name);

@@ -69,7 +69,7 @@ test.each([
 
 test("a number is right exactly when it is equal", async () => {
   const cents = fc.integer({ min: -1e9, max: 1e9 });
-  const property = fc.asyncProperty(cents, fc.integer({ min: -1, max: 1 }), async (amount, error) => {
+  const property = fc.property(cents, fc.integer({ min: -1, max: 1 }), async (amount, error) => {
     const task = defineTask({ instances: [{ input: "?", expected: amount / 100 }] });
     const reply = `After 3 steps I get ${((amount + error) / 100).toLocaleString("en-US")}.`;
     expect(await scoreOf(task, reply)).toBe(error ? 0 : 1);
