@@ -3,10 +3,11 @@ import { chmodSync, cpSync, readFileSync, symlinkSync, writeFileSync } from "nod
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { gzipSync } from "node:zlib";
 import { transformSync } from "esbuild";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
-import { exportAtif, loadTask, solveInstance } from "../src/index.js";
+import { exportAtif, loadTask, loadTrajectories, openLabels, solveInstance } from "../src/index.js";
 import { scaffoldTask } from "../src/tasks/own/scaffold.js";
 import { cliPath } from "./support/cli.js";
 import { root, scratch } from "./support/files.js";
@@ -27,6 +28,14 @@ function commandsOf(page: string) {
     .flatMap((code) => code.replaceAll("\\\n", "").split("\n"))
     .map((line) => line.replace(/^npx /, "").replace(/\s+#.*/, ""))
     .filter((line) => line.startsWith("harness-lab ") && !testedElsewhere.test(line));
+}
+
+/** Stands in for a rater at the page. */
+async function labelSome(source: string, dir?: string) {
+  const failed = (await loadTrajectories(source)).filter(({ score }) => score! < 1);
+  const rows = failed.map(({ id }) => ({ name: id, modes: "planning" }));
+  const sheet = join(scratch({ "sheet.json": JSON.stringify(rows) }), "sheet.json");
+  await (await openLabels(source, { dir })).importCsv(sheet, { rater: "ann" });
 }
 
 /** A reader's folder, with the files that the examples name. Every model in it is the test's own server. */
@@ -55,6 +64,7 @@ async function readersFolder(page: string, baseUrl: string) {
     !commandsOf(page).join().includes("--out runs/budget")
   )
     copy("data/runs/budget-approval", "runs/budget");
+  if (page === "docs/labeling.md") await labelSome(join(dir, "runs/budget"));
 
   const task = await loadTask(await scaffoldTask(join(dir, "my-task.ts")));
   const solved = await Promise.all(task.instances.map((instance) => solveInstance(task, instance)));
@@ -67,6 +77,11 @@ async function readersFolder(page: string, baseUrl: string) {
     score: Number(index % 9 > 0),
   }));
   for (const folder of ["logs", "frontier", "small"]) await exportAtif(logs, join(dir, folder));
+  writeFileSync(
+    join(dir, "logs/more.jsonl.gz"),
+    gzipSync(`${JSON.stringify({ ...logs[1], id: "more", harnessLab: 1 })}\n`),
+  );
+  if (page === "docs/labeling.md") await labelSome(join(dir, "logs"), join(dir, "labels"));
   return dir;
 }
 
