@@ -103,8 +103,10 @@ async function seconds(command: string, cwd: string): Promise<number> {
   child.stderr.on("data", (text) => (complaint = String(text)));
   child.stdout.on("data", () => command.startsWith("label ") && child.kill());
   const [code] = await once(child, "close");
-  if (code) throw new Error(`${command} failed: ${complaint}`);
-  return (performance.now() - started) / 1000;
+  if (!code) return (performance.now() - started) / 1000;
+  console.error(`${command} failed: ${complaint}`);
+  process.exitCode = 1;
+  return Number.NaN;
 }
 
 const wanted = (name: string): boolean =>
