@@ -1,6 +1,7 @@
 import { harnessId } from "../../agent/harness.js";
 import { detectors } from "../../analysis/failures/detect.js";
 import { detect, type Finding, failureContext } from "../../analysis/failures/index.js";
+import { contentHash } from "../../base/json.js";
 import { succeeded, type Trajectory } from "../../trajectory/record.js";
 import type { Brief, Citation, Proposal, Proposer } from "../contract.js";
 import { withComponents } from "../edits.js";
@@ -22,16 +23,21 @@ export function failuresIn({ trajectories }: Brief): Trajectory[] {
   return trajectories.filter((trajectory) => succeeded(trajectory) === false);
 }
 
+/** Round after round brings the same successes, and studying them takes longer than all else in a proposal. */
+let latest: { key: string; study: Promise<(purity: number) => Rules> } | undefined;
+
+function studyOf(successes: Trajectory[]): Promise<(purity: number) => Rules> {
+  const key = contentHash(successes.map(({ steps }) => steps));
+  if (latest?.key !== key) latest = { key, study: studyRuns(successes) };
+  return latest.study;
+}
+
 export function learnFrom(brief: Brief): Learned {
-  let study: Promise<(purity: number) => Rules> | undefined;
   return {
     brief,
     all: brief.successes.map(exampleOf),
     typical: (count) => typicalRuns(brief.successes, count).map(exampleOf),
-    async rules(purity) {
-      study ??= studyRuns(brief.successes);
-      return (await study)(purity);
-    },
+    rules: async (purity) => (await studyOf(brief.successes))(purity),
   };
 }
 

@@ -43,7 +43,7 @@ export async function studyRuns(successes: Trajectory[]): Promise<(purity: numbe
     ...Map.groupBy(moments.keys(), (row) => moments[row]![field]),
   ];
 
-  return (purity) => {
+  function rulesAt(purity: number): Rules {
     const solve = (rows: number[], chosen: (row: number) => Json | undefined, from: Term[]): Explanation =>
       explain(
         rows,
@@ -75,5 +75,7 @@ export async function studyRuns(successes: Trajectory[]): Promise<(purity: numbe
       next: new Map(next),
       args: new Map(args),
     };
-  };
+  }
+  const found = new Map<number, Rules>();
+  return (purity) => found.getOrInsertComputed(purity, rulesAt);
 }
