@@ -125,3 +125,4 @@ const checkout = folderWith("data");
 for (const [name, command] of Object.entries(fixed)) {
   if (wanted(name)) show(name, (await seconds(command, checkout)).toFixed(1));
 }
+process.exit();
