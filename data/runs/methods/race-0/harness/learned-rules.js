@@ -29,8 +29,8 @@ function rules(episode) {
       "submit_decision": {
         "team": () => result("find_manager")?.team,
         "decision": () =>
-          known(figure1) <= known(result("get_budget")?.remaining) ? "approve" :
-          "reject",
+          known(figure1) > known(result("get_budget")?.remaining) ? "reject" :
+          "approve",
       },
       "(finish)": {
         "answer": () =>
@@ -93,6 +93,7 @@ function reader({ input, calls: all }) {
     count: (tool) => of(tool).length,
     args: (tool) => of(tool).at(-1)?.args,
     result: (tool, index = -1) => of(tool).at(index)?.result,
+    resultFor: (tool, key, value) => of(tool).findLast(({ args }) => args?.[key] === value)?.result,
     number: (value, index) => numbers(value)[index],
     numberAfter(phrase) {
       const source = [input, ...calls.map(({ result }) => text(result))].findLast((one) => one.includes(phrase));

@@ -95,6 +95,7 @@ function reader({ input, calls: all }) {
     count: (tool) => of(tool).length,
     args: (tool) => of(tool).at(-1)?.args,
     result: (tool, index = -1) => of(tool).at(index)?.result,
+    resultFor: (tool, key, value) => of(tool).findLast(({ args }) => args?.[key] === value)?.result,
     number: (value, index) => numbers(value)[index],
     numberAfter(phrase) {
       const source = [input, ...calls.map(({ result }) => text(result))].findLast((one) => one.includes(phrase));
