@@ -34,7 +34,7 @@ function commandsAt(scale: number): Record<string, string> {
     claims: "claims --data published",
     "tasks --check": `tasks --check ${task} --size small`,
     evaluate: `evaluate ${task} ${served} --out evaluation`,
-    ablate: `ablate ${task} ${served} --dials context.strategy=T1,T4 --out ${shipped.grid}`,
+    ablate: `ablate ${task} ${served} --dials context.strategy=T1,T4\tcontext.window=4000,2000 --out ${shipped.grid}`,
     optimize: `optimize ${task} ${served} --out ${shipped.search}`,
     report: `report ${shipped.search}`,
     verify: `verify ${shipped.search}`,
