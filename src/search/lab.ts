@@ -97,22 +97,25 @@ export class Lab implements Allowance {
     return shareOf(combine([this.run.used(), 1], [this.testCost(winner), 1.1 / testMargin]), this.caps) <= 1;
   }
 
+  /** What the caps leave for searching, were `winner` to be tested. */
+  private roomFor(winner: Candidate): Budget {
+    return capsLess(this.caps, this.testCost(winner));
+  }
+
   /** The limit that gives the next of `parts` searches its even part of what is left up to `limit`. */
   fairLimit(winner: Candidate, limit: number, parts: number): number {
-    const used = shareOf(this.run.used(), capsLess(this.caps, this.testCost(winner)));
+    const used = shareOf(this.run.used(), this.roomFor(winner));
     return Math.min(limit, used + (limit - used) / parts);
   }
 
   /** The limit that leaves, up to `limit`, what these episodes of the winner's would cost. */
   limitLeaving(winner: Candidate, limit: number, episodes: number): number {
-    return (
-      limit - episodes * testMargin * shareOf(this.episodeCost(winner), capsLess(this.caps, this.testCost(winner)))
-    );
+    return limit - episodes * testMargin * shareOf(this.episodeCost(winner), this.roomFor(winner));
   }
 
   /** How many more episodes like the candidate's the search can pay for. */
   episodesLeft(candidate: Candidate): number {
-    const room = capsLess(this.caps, this.testCost(candidate));
+    const room = this.roomFor(candidate);
     const spare = this.limit - shareOf(this.run.used(), room);
     return spare > 0 ? Math.floor(spare / shareOf(this.episodeCost(candidate), room)) : 0;
   }
