@@ -4,7 +4,7 @@ import type TS from "@tslab/typescript-for-tslab";
 import { toolkitIndex } from "./toolkit-types.js";
 import { ts, typescriptPath } from "./typescript.js";
 
-// This compiler cannot read the types of today's Node, so cells get those that tslab brings.
+// The types of Node 26 ask for TypeScript 5.6, so cells get those that tslab brings.
 const nodeTypes = createRequire(import.meta.url).resolve("@types/node/package.json", {
   paths: [join(typescriptPath, "../../../../tslab")],
 });
