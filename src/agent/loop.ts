@@ -1,6 +1,6 @@
 import type { Call } from "../base/terms.js";
 import type { Message } from "../models/contract.js";
-import type { Step, StopReason } from "../trajectory/record.js";
+import { hookModel, type Step, type StopReason } from "../trajectory/record.js";
 import type { Outcome, Turn, Verdict } from "./behaviour.js";
 
 /** The loop's three seams. A harness changes what is behind them, never the loop. */
@@ -27,7 +27,7 @@ export async function loop(agent: Agent, input: string, steps: Step[], maxSteps:
       text,
       calls: outcomes,
       ...measures,
-      ...(author && { model: `hook:${author}` }),
+      ...(author && { model: hookModel(author) }),
     };
     if (failure !== "overflow") steps.push(step);
     if (failure) return failure;

@@ -79,9 +79,12 @@ export async function race(pool: Pool, entered: Candidate[]): Promise<void> {
       if (sure || ahead.length === 0) break;
     }
   } catch (error) {
+    if (!(error instanceof BudgetSpent)) throw error;
     // Cut short by the budget, the race goes to a challenger only if it is clearly ahead.
     const clearlyAhead = (one: Candidate): boolean => compare(one, leader, order).chance >= 0.7 && lab.canTest(one);
-    if (error instanceof BudgetSpent) settle(standing.map(({ candidate }) => candidate).find(clearlyAhead));
+    settle(standing.map(({ candidate }) => candidate).find(clearlyAhead));
+    // Less is kept back for the test of a cheaper leader, so the search may have money again.
+    if (pool.leader !== leader && lab.episodesLeft(pool.leader) >= 2 * firstRung) return;
     throw error;
   }
   settle(standing[0]?.candidate);

@@ -87,6 +87,17 @@ export function succeeded({ score }: { score?: number }): boolean | undefined {
   return score === undefined ? undefined : score >= 1 - 1e-9;
 }
 
+const hookMark = "hook:";
+
+/** The `model` of a step that this hook took. */
+export function hookModel(name: string): string {
+  return hookMark + name;
+}
+
+export function takenByHook({ model }: Pick<Step, "model">): boolean {
+  return model?.startsWith(hookMark) ?? false;
+}
+
 /** False for a row of a results table, whose empty `steps` means "not recorded". */
 export function callsAreKnown({ source }: Trajectory): boolean {
   return source?.format !== "results";

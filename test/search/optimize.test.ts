@@ -311,3 +311,22 @@ test("under any budget at which one harness gains, asking for a mixture keeps th
     expect((await optimize({ ...options, budget: { calls }, mixture: 2 })).adaptedScore, `${calls} calls`).toBe(1);
   }
 });
+
+test("money that a cheaper leader frees goes on searching, even when the budget cut its race short", async () => {
+  const waiting = { text: "Soon.", calls: [{ id: "a", name: "wait", arguments: {} }] };
+  const model = scriptedModel(
+    ({ messages }) => {
+      const [system, input] = messages.map(({ content }) => content);
+      if (!system!.includes("brief")) return messages.length < 10 ? waiting : "wrong";
+      return system!.includes("cure") || !/[048]$/.test(input!) ? "right" : "wrong";
+    },
+    { settings: { temperature: 0 } },
+  );
+  const proposer = adding(({ parent }) => [parent.components.length === 0 ? "brief" : "cure"]);
+  for (let calls = 200; calls <= 300; calls += 20) {
+    const result = await optimize({ task: quiz(), model, proposer, limit: 30, budget: { calls } });
+    expect(result.adaptedScore, `${calls} calls`).toBe(1);
+    expect(result.spent.calls).toBeLessThanOrEqual(calls);
+    expect(result.caveats.join()).not.toContain("have a score for every harness");
+  }
+});

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { kinds } from "../../agent/components/index.js";
 import { harnessFiles } from "../../agent/harness-files.js";
-import { succeeded, type Trajectory } from "../../trajectory/record.js";
+import { succeeded, type Trajectory, takenByHook } from "../../trajectory/record.js";
 import type { Brief } from "../contract.js";
 
 export const job = `You adapt the harness of a small language model, so that it does a routine job well. A harness is a list of named components around a fixed agent loop.
@@ -41,7 +41,7 @@ function transcript(trajectory: Trajectory, brief: Brief): string {
   ];
   const body = steps.map(({ role, text, reasoning, calls, model }, index) =>
     [
-      `[step ${index + 1}] ${model?.startsWith("hook:") ? model : role}: ${[reasoning, text].filter(Boolean).join("\n")}`,
+      `[step ${index + 1}] ${takenByHook({ model }) ? model : role}: ${[reasoning, text].filter(Boolean).join("\n")}`,
       ...calls.map(
         ({ name, arguments: args, result, isError }) =>
           `${name} ${JSON.stringify(args)}\n${isError ? "error" : "result"}: ${result}`,

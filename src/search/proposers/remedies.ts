@@ -1,6 +1,7 @@
 import type { Example } from "../../agent/components/examples.js";
 import type { Component } from "../../agent/harness.js";
 import type { DetectorId } from "../../analysis/failures/index.js";
+import { takenByHook } from "../../trajectory/record.js";
 import type { Brief } from "../contract.js";
 import type { Rules } from "../rules/learn.js";
 import { rulesHook } from "../rules/write.js";
@@ -37,7 +38,7 @@ function footing({ brief, all, typical }: Learned): Component[] {
 /** An example that changes voids the prompt cache, which is dear where a hook leaves the model several turns. */
 function leavesOneTurn({ parent, trajectories }: Brief): boolean {
   const turns = trajectories.flatMap(({ steps }) =>
-    steps.filter(({ role, model }) => role === "agent" && !model?.startsWith("hook:")),
+    steps.filter((step) => step.role === "agent" && !takenByHook(step)),
   );
   return parent.components.some(({ kind }) => kind === "hook") && turns.length < 2 * trajectories.length;
 }
