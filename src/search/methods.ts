@@ -23,10 +23,10 @@ function diagnosisFirst(given: Proposers | undefined): Proposer[] {
   return given ? [given].flat() : [diagnosis()];
 }
 
-function only(...own: Proposer[]): Method["proposers"] {
+function only(make: () => Proposer[]): Method["proposers"] {
   return (given) => {
     if (given) throw new UserError("This method brings its own proposer. Leave the proposer out.");
-    return own;
+    return make();
   };
 }
 
@@ -39,10 +39,10 @@ function writer(given: Proposers | undefined): Proposer[] {
 export const methods = {
   race: { run: search, proposers: diagnosisFirst },
   study: { run: studyProcedure, proposers: diagnosisFirst },
-  "few-shot": { run: tryEach, proposers: only(fewShot) },
+  "few-shot": { run: tryEach, proposers: only(() => [fewShot]) },
   opro: { run: tryEach, proposers: writer },
-  random: { run: tryEach, proposers: only(randomEdits) },
-  sampling: { run: repeatedSampling, proposers: only() },
+  random: { run: tryEach, proposers: only(() => [randomEdits()]) },
+  sampling: { run: repeatedSampling, proposers: only(() => []) },
 } satisfies Record<string, Method>;
 
 export type MethodName = keyof typeof methods;

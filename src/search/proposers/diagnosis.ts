@@ -23,22 +23,19 @@ export function failuresIn({ trajectories }: Brief): Trajectory[] {
   return trajectories.filter((trajectory) => succeeded(trajectory) === false);
 }
 
-/** Round after round brings the same successes, and studying them takes longer than all else in a proposal. */
-let latest: { key: string; study: Promise<(purity: number) => Rules> } | undefined;
-
-function studyOf(successes: Trajectory[]): Promise<(purity: number) => Rules> {
-  const key = contentHash(successes.map(({ steps }) => steps));
-  if (latest?.key !== key) latest = { key, study: studyRuns(successes) };
-  return latest.study;
-}
-
-export function learnFrom(brief: Brief): Learned {
-  return {
+/** Round after round brings the same successes, so it keeps its last study, which takes longer than all else. */
+export function learner(): (brief: Brief) => Learned {
+  let latest: { key: string; study: Promise<(purity: number) => Rules> } | undefined;
+  return (brief) => ({
     brief,
     all: brief.successes.map(exampleOf),
     typical: (count) => typicalRuns(brief.successes, count).map(exampleOf),
-    rules: async (purity) => (await studyOf(brief.successes))(purity),
-  };
+    async rules(purity) {
+      const key = contentHash(brief.successes.map(({ steps }) => steps));
+      if (latest?.key !== key) latest = { key, study: studyRuns(brief.successes) };
+      return (await latest.study)(purity);
+    },
+  });
 }
 
 export function applies({ needs }: Remedy, { all }: Learned): boolean {
@@ -66,6 +63,7 @@ function groundsFor(
 
 /** The proposer that costs nothing. It maps detected failure modes to remedies, which it learns from successes. */
 export function diagnosis(): Proposer {
+  const learnFrom = learner();
   return {
     name: "diagnosis",
     bold: true,

@@ -4,7 +4,7 @@ import type { Model } from "../../models/contract.js";
 import { inputOf } from "../../trajectory/record.js";
 import type { Brief, Proposal, Proposer } from "../contract.js";
 import { withComponents } from "../edits.js";
-import { applies, cite, failuresIn, learnFrom } from "./diagnosis.js";
+import { applies, cite, failuresIn, learner } from "./diagnosis.js";
 import { exampleOf, fixedExamples } from "./lessons.js";
 import { remedies } from "./remedies.js";
 
@@ -32,17 +32,20 @@ export const fewShot: Proposer = {
 };
 
 /** One to three of the diagnosis proposer's remedies, drawn without a look at the failures. */
-export const randomEdits: Proposer = {
-  name: "random search",
-  async propose(brief) {
-    const learned = learnFrom(brief);
-    const drawn = brief.random
-      .shuffle(remedies.filter((remedy) => applies(remedy, learned)))
-      .slice(0, brief.random.integer(1, 3));
-    const components = await Promise.all(drawn.map(({ build }) => build(learned)));
-    return proposal(brief, components.flat(), `${drawn.map(({ does }) => does).join(". ")}.`);
-  },
-};
+export function randomEdits(): Proposer {
+  const learnFrom = learner();
+  return {
+    name: "random search",
+    async propose(brief) {
+      const learned = learnFrom(brief);
+      const drawn = brief.random
+        .shuffle(remedies.filter((remedy) => applies(remedy, learned)))
+        .slice(0, brief.random.integer(1, 3));
+      const components = await Promise.all(drawn.map(({ build }) => build(learned)));
+      return proposal(brief, components.flat(), `${drawn.map(({ does }) => does).join(". ")}.`);
+    },
+  };
+}
 
 /** OPRO (Yang et al., arXiv:2309.03409): a model sees earlier instructions with their scores, and writes another. */
 export function opro(writer: Model): Proposer {
