@@ -1,6 +1,6 @@
 import { genericHarness, type Harness } from "../agent/harness.js";
 import type { Instance } from "../agent/task.js";
-import { maxBy, meanOfKnown } from "../base/lists.js";
+import { maxBy } from "../base/lists.js";
 import { type Random, seeded } from "../base/random.js";
 import { cellText } from "../base/render.js";
 import { type Candidate, type Cell, cellsOf, scoreAt } from "./candidate.js";
@@ -73,8 +73,7 @@ export class Pool {
 
   /** Remembers and journals how a candidate did against its rival. */
   judge(candidate: Candidate, rival: Candidate, verdict: string): void {
-    const { differences } = compare(candidate, rival, this.cells);
-    const effect = meanOfKnown(differences) ?? 0;
+    const { differences, gain: effect } = compare(candidate, rival, this.cells);
     this.remember(
       candidate,
       `${verdict}: ${effect >= 0 ? "+" : ""}${cellText(effect, 2)} over ${differences.length} paired episodes`,

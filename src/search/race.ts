@@ -1,7 +1,7 @@
 import { sum } from "simple-statistics";
 import { BudgetSpent } from "../runs/contract.js";
 import { type Candidate, type Cell, episodesAt, failedAt, priceTag, scoreAt } from "./candidate.js";
-import { compare, type Evidence, mostTellingFirst } from "./evidence.js";
+import { bothSidesFirst, compare, type Evidence, mostTellingFirst } from "./evidence.js";
 import type { Pool } from "./pool.js";
 
 const firstRung = 4;
@@ -16,9 +16,12 @@ interface Standing extends Evidence {
 }
 
 function orderOf({ cells, tried, leader, lab, random }: Pool): Cell[] {
+  if (lab.deterministic) return bothSidesFirst(random.shuffle(cells), leader);
   // Instances picked by a noisy leader's own luck would flatter or wrong its challengers.
-  const witnesses = lab.deterministic ? [leader] : [...tried].filter((candidate) => candidate !== leader);
-  return mostTellingFirst(random.shuffle(cells), witnesses);
+  return mostTellingFirst(
+    random.shuffle(cells),
+    [...tried].filter((candidate) => candidate !== leader),
+  );
 }
 
 function inContention(
@@ -71,9 +74,9 @@ export async function race(pool: Pool, entered: Candidate[]): Promise<void> {
       const [run, ahead] = [order.slice(0, count), order.slice(count)];
       await lab.play([leader, ...standing.map(({ candidate }) => candidate)], run, "validation");
       standing = standing
-        .map(({ candidate }) => ({ candidate, ...compare(candidate, leader, run) }))
+        .map(({ candidate }) => ({ candidate, ...compare(candidate, leader, run, order) }))
         .filter((one) => inContention(one, pool, ahead))
-        .sort((a, b) => sum(b.differences) - sum(a.differences) || priceTag(a.candidate) - priceTag(b.candidate))
+        .sort((a, b) => b.gain - a.gain || priceTag(a.candidate) - priceTag(b.candidate))
         .slice(0, Math.ceil(standing.length / 2));
       const sure = standing.length === 1 && standing[0]!.chance >= sureChance && count >= 3 * firstRung;
       if (sure || ahead.length === 0) break;

@@ -55,3 +55,22 @@ test("two edits that help alone and fail together are not both chosen", async ()
   const proposer = adding(({ memory }) => (memory.length < 2 ? [`either${memory.length}`] : []), false);
   expect((await optimize({ task: quiz(), model, proposer })).harness.components).toHaveLength(1);
 });
+
+test.each([
+  [0.25, 0.65],
+  [0.25, 0.05],
+  [0.65, 0.9],
+  [0.85, 0.65],
+])("of a greedy leader at %d and a challenger at %d, the race mostly keeps the better", async (leader, challenger) => {
+  const chance = (system: string) => (system.includes("second") ? challenger : system.includes("first") ? leader : 0);
+  let right = 0;
+  for (let seed = 100; seed < 130; seed++) {
+    const model = guesser(chance, seed, { settings: { temperature: 0 } });
+    const proposer = adding(({ memory }) => [["first"], ["second"]][memory.length]);
+    const { candidates } = await optimize({ task: quiz(), model, proposer, seed, limit: 10 });
+    const kept = candidates.some(({ index, outcome }) => index === 2 && outcome !== "dropped");
+    right += Number(kept === challenger > leader);
+  }
+  // The 20 validation instances themselves mislead about one time in ten.
+  expect(right).toBeGreaterThanOrEqual(24);
+});
