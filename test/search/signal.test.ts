@@ -71,6 +71,6 @@ test.each([
     const kept = candidates.some(({ index, outcome }) => index === 2 && outcome !== "dropped");
     right += Number(kept === challenger > leader);
   }
-  // The 20 validation instances themselves mislead about one time in ten.
+  // On 20 validation instances, luck sometimes puts the worse one ahead.
   expect(right).toBeGreaterThanOrEqual(24);
 });
